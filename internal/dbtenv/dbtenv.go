@@ -1,0 +1,43 @@
+// Package dbtenv provides a dbt to run: the pinned one, installed into the
+// cache on first use, or the one that the user names.
+package dbtenv
+
+import (
+	"context"
+	_ "embed"
+
+	"github.com/dbtship/dbtship/internal/progress"
+)
+
+// DbtVersion is the pinned dbt-core; requirements.txt names the same one.
+const DbtVersion = "1.11.17"
+
+//go:embed requirements.txt
+var pinnedRequirements string
+
+// Options says which dbt is wanted.
+type Options struct {
+	// CacheDir is dbtship's cache; empty means the default one.
+	CacheDir string
+	// Named is the user's dbt executable, as a path or a name on PATH.
+	Named string
+	// Offline forbids installing.
+	Offline bool
+	Log     *progress.Log
+}
+
+// An Install is dbt-core with the DuckDB adapter.
+type Install struct {
+	// Python is the absolute path of an interpreter that can import dbt, also under -I.
+	Python  string
+	Version string
+}
+
+// Ensure returns the named dbt, or else the pinned one, which it installs when
+// the cache holds no intact copy. Concurrent runs may share a cache.
+func Ensure(ctx context.Context, opts Options) (Install, error) {
+	if opts.Named != "" {
+		return inspectNamed(ctx, opts.Named)
+	}
+	return ensureCached(ctx, opts, pinnedRequirements)
+}
