@@ -1,0 +1,72 @@
+package actions
+
+import (
+	"crypto/rand"
+	"io"
+	"strings"
+)
+
+// Write logs text that can never act as a workflow command, whoever wrote it.
+// The runner finds commands anywhere in a line, so it is told to ignore them
+// until a token that the text cannot know.
+func (r *Runner) Write(text []byte) (int, error) {
+	if len(text) == 0 {
+		return 0, nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.resumeToken == "" {
+		token := rand.Text()
+		if _, err := io.WriteString(r.log, "::stop-commands::"+token+"\n"); err != nil {
+			return 0, err
+		}
+		r.resumeToken = token
+	}
+	r.midLine = text[len(text)-1] != '\n'
+	return r.log.Write(text)
+}
+
+// Close lets the runner obey commands again. Call it before the step ends.
+func (r *Runner) Close() error { return r.send("") }
+
+// Mask hides a secret in the rest of the job's log.
+func (r *Runner) Mask(secret string) error {
+	if strings.TrimSpace(secret) == "" {
+		return nil
+	}
+	return r.command("add-mask", secret)
+}
+
+// Group folds what is logged until EndGroup under a title. Groups do not nest.
+func (r *Runner) Group(title string) error { return r.command("group", title) }
+
+// EndGroup ends the open group.
+func (r *Runner) EndGroup() error { return r.command("endgroup", "") }
+
+// command sends one command; head is its name and its escaped properties.
+func (r *Runner) command(head, data string) error {
+	return r.send("::" + head + "::" + escapeData(data) + "\n")
+}
+
+// send writes our own lines, for the runner to obey.
+func (r *Runner) send(lines string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.resumeToken != "" {
+		lines = "::" + r.resumeToken + "::\n" + lines
+	}
+	if r.midLine {
+		lines = "\n" + lines
+	}
+	r.resumeToken, r.midLine = "", false
+	_, err := io.WriteString(r.log, lines)
+	return err
+}
+
+func escapeData(text string) string {
+	return strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace(text)
+}
+
+func escapeProperty(text string) string {
+	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escapeData(text))
+}
