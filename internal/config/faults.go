@@ -16,7 +16,7 @@ type faults []string
 
 func (f *faults) addf(place report.Place, format string, args ...any) {
 	if !f.full() {
-		*f = append(*f, place.File+fmt.Sprintf(":%d: ", place.Line)+fmt.Sprintf(format, args...))
+		*f = append(*f, fmt.Sprintf("%s:%d: ", place.File, place.Line)+fmt.Sprintf(format, args...))
 	}
 }
 

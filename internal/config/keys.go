@@ -94,21 +94,26 @@ func (r *reader) readMapping(node *yaml.Node) {
 }
 
 func (r *reader) readBumps(node *yaml.Node, where string, beforeV1 bool) {
-	bumps, allowed := &r.config.Bump.FromV1, []report.Bump{report.Patch, report.Minor, report.Major}
+	bumps, allowed := &r.config.Bump.FromV1, allowedBumps(beforeV1)
 	if beforeV1 {
-		bumps, allowed = &r.config.Bump.BeforeV1, []report.Bump{report.Patch, report.Minor}
+		bumps = &r.config.Bump.BeforeV1
 	}
-	r.fields(node, where, fields{
-		"breaking": func(n *yaml.Node) { bumps.Breaking = choice(r, n, where+".breaking", allowed) },
-		"feature":  func(n *yaml.Node) { bumps.Feature = choice(r, n, where+".feature", allowed) },
-		"fix":      func(n *yaml.Node) { bumps.Fix = choice(r, n, where+".fix", allowed) },
-	})
+	into := func(bump *report.Bump) func(*yaml.Node) {
+		return func(n *yaml.Node) {
+			if beforeV1 && resolve(n).Value == string(report.Major) {
+				r.faultf(n, "%s cannot give major, because only a person chooses 1.0.0. Use minor here, and `--bump major` when it is time.", where)
+				return
+			}
+			*bump = choice(r, n, "a bump in "+where, allowed)
+		}
+	}
+	r.fields(node, where, fields{"breaking": into(&bumps.Breaking), "feature": into(&bumps.Feature), "fix": into(&bumps.Fix)})
 	// Only a release's highest level counts, so a higher level must never give a smaller bump.
 	for i, higher := range report.Levels[1:] {
 		lower := report.Levels[i]
 		small, large := r.config.Bump.For(lower, beforeV1), r.config.Bump.For(higher, beforeV1)
 		if small.Rank() > large.Rank() {
-			r.faultf(node, "%s makes %s %s, which is more than %s for %s. Raise %s or lower %s.", where, lower, small, large, higher, higher, lower)
+			r.faultf(node, "in %s, `%s: %s` is a smaller bump than `%s: %s`. Raise the first or lower the second.", where, higher, large, lower, small)
 		}
 	}
 }

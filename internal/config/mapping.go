@@ -42,3 +42,10 @@ func (m Mapping) For(level report.Level, beforeV1 bool) report.Bump {
 		return report.NoBump
 	}
 }
+
+func allowedBumps(beforeV1 bool) []report.Bump {
+	if beforeV1 {
+		return []report.Bump{report.Patch, report.Minor}
+	}
+	return []report.Bump{report.Patch, report.Minor, report.Major}
+}
