@@ -29,7 +29,13 @@ func (s Snapshot) contents() ([]item, error) {
 	return c.items, nil
 }
 
-type collector struct{ items []item }
+// maxEntries ends the walk of a commit whose few trees repeat each other endlessly.
+const maxEntries = 1_000_000
+
+type collector struct {
+	items   []item
+	entries int
+}
 
 // folder collects dir. project is the nearest project file above it. Within a
 // linked folder no further one is entered, which rules out cycles.
@@ -37,6 +43,9 @@ func (c *collector) folder(dir, project item, linked bool) error {
 	children, err := dir.list()
 	if err != nil {
 		return pathError("readdir", dir.path, err)
+	}
+	if c.entries += len(children); c.entries > maxEntries {
+		return fmt.Errorf("more than %d files and folders; name the package's own folder", maxEntries)
 	}
 	marker, err := dir.descend(ProjectFile, true, new(int))
 	isProject := err == nil && marker.mode.IsRegular()

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -45,9 +46,18 @@ func (n *node) newChild(from source, name string, mode fs.FileMode) *node {
 	return child
 }
 
+// maxPath is the longest path that Linux can check out.
+const maxPath = 4096
+
+var errTooDeep = errors.New("folders are nested too deeply")
+
 func (n *node) list() ([]*node, error) {
 	n.listing.Do(func() {
 		if n.submodule {
+			return
+		}
+		if len(n.path) > maxPath {
+			n.listErr = errTooDeep
 			return
 		}
 		n.children, n.listErr = n.source.list(n)
