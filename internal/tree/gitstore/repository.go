@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"github.com/dbtship/dbtship/internal/failure"
@@ -101,8 +102,14 @@ func (r *Repository) Setting(section, key string) string {
 	return r.Config.Section(section).Option(key)
 }
 
-// Shallow reports whether the clone's history is cut off.
-func (r *Repository) Shallow() bool { return firstLine(filepath.Join(r.CommonDir, "shallow")) != "" }
+// ShallowCommits returns the commits below which the clone's history is cut off.
+func (r *Repository) ShallowCommits() (ids []ID) {
+	list, _ := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
+	for hash := range strings.FieldsSeq(string(list)) {
+		ids = append(ids, plumbing.NewHash(hash))
+	}
+	return ids
+}
 
 // Partial reports whether the clone was made with a filter, and so may lack files.
 func (r *Repository) Partial() bool {
