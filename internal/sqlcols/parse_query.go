@@ -1,0 +1,303 @@
+package sqlcols
+
+import (
+	"slices"
+	"strconv"
+)
+
+// atQuery reports whether a query starts there, rather than an expression or a join.
+func (p *parser) atQuery(ahead int) bool {
+	for p.peek(ahead).kind == markerToken {
+		if ahead++; p.atSetOperator(ahead) {
+			return true
+		}
+	}
+	switch p.key(ahead) {
+	case "select", "with", "from":
+		return true
+	case "values":
+		return p.key(ahead+1) == "(" || p.peek(ahead+1).kind >= markerToken
+	case "pivot", "unpivot":
+		return p.peek(ahead+1).isName() && !reserved(p.key(ahead+1)) || p.key(ahead+1) == "("
+	case "(":
+		rest := p.after(ahead)
+		return p.atSetOperator(rest) || (p.key(rest) == ")" || p.atListEnd(rest)) && p.atQuery(ahead+1)
+	}
+	return false
+}
+
+// query reads all that is left of the input.
+func (p *parser) query() node {
+	w := &with{index: map[string]int{}}
+	p.cteList(w)
+	body := p.setOperation(p.intersection, "union", "except", "minus")
+	// Clauses after parentheses order the result, whose names they use.
+	m := p.mark()
+	p.clauses()
+	p.drop(m)
+	if !p.atEnd() {
+		p.fail("the end of the query")
+	}
+	if len(w.ctes) == 0 && w.hidden == 0 {
+		return body
+	}
+	w.body = body
+	return w
+}
+
+// nestedQuery reads a query in parentheses. Its failure spoils only what needs its columns.
+func (p *parser) nestedQuery() (query node) {
+	p.inside(func() {
+		start, m, patterns := p.pos, p.mark(), p.patterns
+		query = p.query()
+		p.patterns = patterns
+		if p.err != nil {
+			u := &unreadable{err: p.err, shape: emptyDigest.tokens(p.tokens[start:p.end])}
+			p.err, p.pos, p.doubts = nil, start, p.doubts+skipped
+			p.drop(m)
+			u.tables = p.mentionedTables()
+			query = u
+		}
+	})
+	return query
+}
+
+// mentionedTables finds what an unreadable query probably selects from.
+func (p *parser) mentionedTables() (tables []*table) {
+	for !p.atEnd() {
+		key := p.key(0)
+		p.pos++
+		if (key == "from" || key == "join") && p.peek(0).isName() {
+			tables = append(tables, p.table())
+		}
+	}
+	return tables
+}
+
+// atCTE reports whether `name [(columns)] as (` comes next.
+func (p *parser) atCTE() bool {
+	if !p.peek(0).isName() || p.at("select") {
+		return false
+	}
+	ahead := 1
+	if p.key(ahead) == "(" {
+		ahead = p.after(ahead)
+	}
+	return p.key(ahead) == "as" || p.key(ahead) == "using" && p.key(ahead+1) == "key"
+}
+
+// cteList also takes markers, each of which may hold WITH, commas and whole CTEs.
+func (p *parser) cteList(w *with) {
+	opened := false
+	for {
+		switch {
+		case p.accept("with"):
+			opened = true
+			w.recursive = !p.atCTE() && p.accept("recursive") || w.recursive
+		case opened && p.accept(","):
+		case opened && p.atCTE():
+			p.cte(w)
+		case p.atMarker() && p.markerPrecedesQuery():
+			opened = true
+			w.hidden = w.hidden.number(uint64(emptyDigest.text(p.next().text)))
+		case opened && p.peek(0).isName() && p.key(1) == "(" && !reserved(p.key(0)) && !p.atQuery(0) && !p.atMarker():
+			// Databricks lets AS be left out.
+			w.add(p.name(), cte{body: p.nestedQuery()})
+		default:
+			return
+		}
+	}
+}
+
+func (p *parser) markerPrecedesQuery() bool { return !p.atListEnd(1) || p.key(1) == "select" }
+
+func (p *parser) cte(w *with) {
+	name := p.name()
+	var c cte
+	if p.at("(") {
+		c.columns = p.columnList()
+	}
+	if p.accept("using", "key") {
+		p.next()
+	}
+	p.expect("as")
+	p.accept("not")
+	p.accept("materialized")
+	if p.atMarker() && p.key(1) != "(" {
+		c.body = p.splice()
+	} else {
+		p.skipMarkers()
+		c.body = p.nestedQuery()
+	}
+	if p.at("search") || p.at("cycle") {
+		p.fail("a CTE without SEARCH or CYCLE")
+	}
+	w.add(name, c)
+}
+
+func (w *with) add(name string, c cte) {
+	w.index[name] = len(w.ctes)
+	w.ctes = append(w.ctes, c)
+}
+
+func (p *parser) skipMarkers() {
+	for p.atMarker() {
+		p.pos++
+	}
+}
+
+func (p *parser) splice() *splice {
+	t := p.next()
+	return &splice{t.text, int(t.offset)}
+}
+
+func (p *parser) columnList() (columns []columnName) {
+	p.inside(func() {
+		p.list(func() {
+			c := columnName{offset: p.offset(), name: p.name()}
+			if p.peek(0).kind == wordToken {
+				c.typ = p.typeName()
+			}
+			columns = append(columns, c)
+		})
+	})
+	return columns
+}
+
+// setOperator returns the operator that starts there, past BigQuery's FULL OUTER and the like.
+func (p *parser) setOperator(ahead int) string {
+	for range 2 {
+		switch p.key(ahead) {
+		case "full", "left", "inner", "outer":
+			ahead++
+		}
+	}
+	switch key := p.key(ahead); key {
+	case "union", "intersect", "except":
+		return key
+	case "minus":
+		if next := p.key(ahead + 1); next == "select" || next == "(" || next == "all" || next == "distinct" {
+			return key
+		}
+	}
+	return ""
+}
+
+func (p *parser) atSetOperator(ahead int) bool { return p.setOperator(ahead) != "" }
+
+func (p *parser) intersection() node { return p.setOperation(p.queryTerm, "intersect") }
+
+func (p *parser) setOperation(operand func() node, operators ...string) node {
+	first := operand()
+	var branches []branch
+	for {
+		var b branch
+		switch operator := p.setOperator(0); {
+		case slices.Contains(operators, operator):
+			b = p.branchHead(operator)
+		case p.atMarkedBranch():
+			p.skipMarkers()
+		case branches == nil:
+			return first
+		default:
+			return &setOperation{first, branches}
+		}
+		b.query = operand()
+		branches = append(branches, b)
+	}
+}
+
+// atMarkedBranch finds a second SELECT after a marker, which then holds the set operator.
+func (p *parser) atMarkedBranch() bool {
+	return p.at("select") && p.tokens[p.pos-1].kind == markerToken || p.atMarker() && p.key(1) == "select"
+}
+
+func (p *parser) branchHead(operator string) branch {
+	mode := p.key(0)
+	for !p.accept(operator) {
+		p.pos++
+	}
+	p.acceptAny("all", "distinct")
+	p.accept("strict")
+	corresponding := p.accept("corresponding")
+	b := branch{byName: corresponding || p.accept("by", "name")}
+	b.dropsLeft = mode == "inner" || corresponding && mode == operator
+	b.dropsRight = b.dropsLeft || mode == "left"
+	return b
+}
+
+func (p *parser) queryTerm() node {
+	for p.atMarker() && p.markerPrecedesQuery() {
+		p.pos++
+	}
+	switch {
+	case p.at("select"), p.at("from"):
+		return p.selection()
+	case p.at("("):
+		query := p.nestedQuery()
+		if u, ok := query.(*unreadable); ok {
+			p.err = u.err
+		}
+		return query
+	case p.accept("values"):
+		return p.values()
+	case p.at("pivot"), p.at("unpivot"):
+		return p.pivotStatement()
+	case p.at("table"):
+		offset := int(p.next().offset)
+		return selectAll(source{node: p.table()}, offset)
+	case p.atMarker():
+		return p.splice()
+	}
+	p.fail("SELECT")
+	return nil
+}
+
+func selectAll(from source, offset int) *selection {
+	return &selection{items: []item{{kind: starItem, offset: offset, star: &star{}}}, from: []join{{source: from}}, firstUnknown: 1}
+}
+
+// values reads rows as the union of one select for each.
+func (p *parser) values() node {
+	var rows setOperation
+	for {
+		row := &selection{}
+		cell := func() {
+			it, _ := p.expressionItem(false)
+			it.kind, it.name, it.plain = unnamedItem, p.valuesName(len(row.items)), false
+			if it.name != "" {
+				it.kind = namedItem
+			}
+			row.items = append(row.items, it)
+		}
+		var next node = row
+		switch {
+		case p.atMarker():
+			next = p.splice()
+		case p.at("("):
+			p.inside(func() { p.list(cell) })
+		default:
+			cell()
+		}
+		if rows.first == nil {
+			rows.first = next
+		} else {
+			rows.branches = append(rows.branches, branch{query: next})
+		}
+		if !p.accept(",") && !p.atMarker() && !p.at("(") || p.atEnd() {
+			return &rows
+		}
+	}
+}
+
+func (p *parser) valuesName(position int) string {
+	switch p.dialect.adapter {
+	case "duckdb":
+		return "col" + strconv.Itoa(position)
+	case "databricks", "spark":
+		return "col" + strconv.Itoa(position+1)
+	case "postgres", "snowflake":
+		return "column" + strconv.Itoa(position+1)
+	}
+	return ""
+}
