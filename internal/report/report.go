@@ -14,6 +14,8 @@ type Place struct {
 type Report struct {
 	// Package is the dbt project's name.
 	Package string `json:"package"`
+	// Dir is the package's folder in the repository.
+	Dir string `json:"dir,omitempty"`
 	// Base and Head name what was compared: a tag, a ref, a folder or "working tree".
 	Base string `json:"base,omitempty"`
 	Head string `json:"head,omitempty"`
@@ -32,6 +34,7 @@ type Report struct {
 	Unknown  []Unknown `json:"unknown,omitzero"`
 	Findings []Finding `json:"findings,omitzero"`
 	Runs     []Run     `json:"runs,omitzero"`
+	Releases []Release `json:"releases,omitzero"`
 	Notes    string    `json:"notes,omitempty"`
 }
 
@@ -52,6 +55,8 @@ type Change struct {
 	Upgrade string `json:"upgrade"`
 	// Model is the model, seed or snapshot that the change is about, if any.
 	Model string `json:"model,omitempty"`
+	// ModelKind says which of the three Model is.
+	ModelKind string `json:"model_kind,omitempty"`
 	// Cause is the Subject of the change with the same Rule that this one follows from.
 	Cause string `json:"cause,omitempty"`
 	// FullRefresh is set when Model must be rebuilt with --full-refresh.
@@ -62,10 +67,27 @@ type Change struct {
 
 // An Unknown is something that changed, could be breaking, and was not decided.
 type Unknown struct {
+	// Rule is the rule that may apply; accepting it for Subject settles the matter.
+	Rule    string `json:"rule"`
 	Subject string `json:"subject"`
 	Reason  string `json:"reason"`
 	Place
 }
+
+// A Release is one past version in an audit, compared with the stable version before it.
+type Release struct {
+	Tag     string `json:"tag"`
+	BaseTag string `json:"base_tag"`
+	Level   Level  `json:"level"`
+	// Shipped is the bump that the version number shows, and Needed the one that the changes ask for.
+	Shipped Bump      `json:"shipped"`
+	Needed  Bump      `json:"needed"`
+	Changes []Change  `json:"changes"`
+	Unknown []Unknown `json:"unknown"`
+}
+
+// Undersized reports whether the release's version promised too much compatibility.
+func (r Release) Undersized() bool { return r.Shipped.Rank() < r.Needed.Rank() }
 
 // A Finding is a problem in the package as it stands.
 type Finding struct {

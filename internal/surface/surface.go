@@ -1,0 +1,162 @@
+// Package surface describes all that a consumer's project can depend on in one
+// version of a package. Reading the files fills it, a build refines it, and
+// the change rules compare two of them.
+package surface
+
+import (
+	"github.com/dbtship/dbtship/internal/project"
+	"github.com/dbtship/dbtship/internal/report"
+	"github.com/dbtship/dbtship/internal/sqltype"
+	"github.com/dbtship/dbtship/internal/world"
+)
+
+// A Surface is one version of a package. The zero Surface offers nothing.
+type Surface struct {
+	Name       Value
+	RequireDbt []string
+	// RequireDbtPlace is where the range stands, or would.
+	RequireDbtPlace report.Place
+	Dependencies    []project.Dependency
+	// Absent names the dependencies whose code was not at hand.
+	Absent []string
+	// Undeclared holds the packages whose macros are called though no dependency at hand provides them.
+	Undeclared map[string]Use
+	// Unresolved holds what models enabled by default refer to and do not find: "model" or "source.table".
+	Unresolved map[string]Use
+
+	// Sources are keyed by "source.table", and Models by Model.Key.
+	Sources map[string]*SourceTable
+	Models  map[string]*Model
+	Macros  map[string]*Macro
+	Vars    map[string]*Var
+	// Mentioned holds the strings passed to macros of absent dependencies, which may read them as vars.
+	Mentioned   map[string]bool
+	DataTests   []DataTest
+	Definitions []project.Definition
+	Faults      []report.Finding
+}
+
+// A Value is an evaluated setting.
+type Value struct {
+	Text string
+	// Unknown says why the value could not be evaluated. Text then only tells whether it changed.
+	Unknown string
+	report.Place
+}
+
+// A Use is a place where a model or macro relies on something.
+type Use struct {
+	By string
+	report.Place
+}
+
+// Code is the body of a model or macro.
+type Code struct {
+	// Content is equal for equal files, which saves looking closer. It is zero for code that has no file of its own.
+	Content project.ContentID
+	// Canonical returns a text that does not depend on layout, comments or the item's own name.
+	Canonical func() string
+}
+
+// Same reports whether two bodies of one item differ in layout at most.
+func (c Code) Same(other Code) bool {
+	return c.Content == other.Content && c.Content != (project.ContentID{}) || c.Canonical() == other.Canonical()
+}
+
+// A SourceTable is a table that the package expects in the consumer's warehouse.
+type SourceTable struct {
+	Source, Table string
+	Description   string
+	report.Place
+	// Locations holds the default first, and then what differs by adapter.
+	Locations []Location
+	Columns   []SourceColumn
+
+	// Required is set when the package cannot be built without the table under default settings.
+	Required *Use
+	// Possibly is set when that hangs on something unknown, which Reason names.
+	Possibly *Use
+	Reason   string
+	// NeededColumns are the columns that default builds certainly read, by lower-case name.
+	NeededColumns map[string]Use
+}
+
+// Key is "source.table".
+func (t *SourceTable) Key() string { return t.Source + "." + t.Table }
+
+// A Location is where a source table is looked for.
+type Location struct {
+	When                         world.World
+	Enabled                      bool
+	Database, Schema, Identifier Value
+}
+
+// LocationAt returns the table's location in a world.
+func (t *SourceTable) LocationAt(w world.World) Location {
+	for _, location := range t.Locations[1:] {
+		if w.Includes(location.When) {
+			return location
+		}
+	}
+	return t.Locations[0]
+}
+
+// A SourceColumn is a column that a property file declares.
+type SourceColumn struct {
+	// Name is lower-case.
+	Name        string
+	Description string
+	DataType    string
+	Type        sqltype.Type
+	report.Place
+}
+
+// A Macro is a macro, generic test or materialization, under the name that dbt gives it.
+type Macro struct {
+	Name string
+	report.Place
+	// Implements names the macro of this package that dispatches to this one.
+	Implements string
+	Params     []Param
+	Code       Code
+}
+
+// A Param is an argument of a Macro.
+type Param struct {
+	Name string
+	// Default is canonical Jinja, empty when there is none.
+	Default string
+	// Needed is set when a call that leaves the argument out goes wrong.
+	Needed bool
+	// KeywordOnly is set for a name that the macro takes from kwargs.
+	KeywordOnly bool
+}
+
+// EnvPrefix marks the name of a Var that is an environment variable.
+const EnvPrefix = "env:"
+
+// A Var is a dbt var or an environment variable that the package reads.
+type Var struct {
+	Name string
+	report.Place
+	// Declared is the default in dbt_project.yml, which beats those in Defaults.
+	Declared *Value
+	// Defaults are given where the var is read.
+	Defaults []Value
+	// Required is set when a build under default settings reads the var and finds no value.
+	Required *Use
+	// RequiredByMacros holds the macros that always read the var with no default.
+	RequiredByMacros map[string]report.Place
+	// ReadBy holds the keys of the models that read it.
+	ReadBy map[string]bool
+}
+
+// A DataTest is a test that runs on a consumer's data.
+type DataTest struct {
+	// Target is a model or source table, and is empty for a test written as a SQL file.
+	Target, Column, Name string
+	Code                 Code
+	// Orphan is set when Target does not exist, so that dbt does not run the test.
+	Orphan bool
+	report.Place
+}
