@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -176,28 +177,39 @@ func (l line) forkPoint(own []*commit) (fork *commit, err error) {
 	return fork, nil
 }
 
-// trunk returns the default branch's tip, preferring the remote's idea of it.
+// trunk returns the default branch's tip: the remote's, unless the clone's is ahead of it.
 func (r *Repo) trunk(ctx context.Context) *commit {
-	var candidates []gitstore.ID
 	if r.mayLackTags() {
 		remote, _ := r.origin.refs(ctx) // It has answered, or there would be no releases.
-		candidates = append(candidates, remote["HEAD"])
+		if tip := r.tip(remote, "HEAD"); tip != nil {
+			return tip
+		}
 	}
 	tracking := "refs/remotes/" + r.origin.name + "/"
-	names := []string{"HEAD", "main", "master", "trunk"}
-	if branch, ok := strings.CutPrefix(r.refs.Links["HEAD"], branchRefs); ok && r.git.Root == "" {
-		names = append([]string{branch}, names...)
+	declared := strings.TrimPrefix(r.refs.Links[tracking+"HEAD"], tracking)
+	if declared == "" && r.git.Root == "" {
+		declared = strings.TrimPrefix(r.refs.Links["HEAD"], branchRefs)
 	}
-	for _, name := range names {
-		candidates = append(candidates, r.refs.IDs[tracking+name], r.refs.IDs[branchRefs+name])
-	}
-	for _, id := range candidates {
-		if id.IsZero() {
-			continue
+	for _, name := range []string{declared, "main", "master", "trunk"} {
+		remote, local := r.tip(r.refs.IDs, tracking+name), r.tip(r.refs.IDs, branchRefs+name)
+		if remote != nil && local != nil {
+			if ahead, err := r.graph.contains(local, remote); ahead && err == nil {
+				return local
+			}
 		}
-		if tip, err := r.graph.commit(id); err == nil {
+		if tip := cmp.Or(remote, local); tip != nil {
 			return tip
 		}
 	}
 	return nil
+}
+
+// tip is nil for a ref that is absent or unreadable.
+func (r *Repo) tip(refs map[string]gitstore.ID, name string) *commit {
+	id, ok := refs[name]
+	if !ok {
+		return nil
+	}
+	tip, _ := r.graph.commit(id)
+	return tip
 }
