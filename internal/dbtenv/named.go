@@ -125,7 +125,7 @@ func interpreterOf(launcher, content string) string {
 	for _, form := range []string{
 		`\A#! ?(?:/usr/bin/env +(?:-S +)?)?(\S*` + python + `)\s`,
 		// Installers go through sh when the path is long or holds a space.
-		`\A#!/bin/sh\n'''exec' ["']?(/.*?` + python + `)["']? `,
+		`\A#!/bin/sh\n'''exec' ["']?(/.*?` + python + `)["']? "\$0"`,
 		`\AMZ(?s:.*)#!"?([A-Za-z]:\\[^"\r\n]*` + python + `\.exe)`,
 	} {
 		if match := regexp.MustCompile(form).FindStringSubmatch(content); match != nil {
