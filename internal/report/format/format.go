@@ -22,9 +22,6 @@ type Options struct {
 	// Color and Width apply to text. A Width of zero is 80 columns.
 	Color bool
 	Width int
-	// Dir is the package's folder in the repository. SARIF needs a file for
-	// every result, and uses the dbt_project.yml there when it has no other.
-	Dir string
 }
 
 // Check returns a usage error unless name is one of Names.
@@ -50,7 +47,7 @@ func Write(w io.Writer, name string, r *report.Report, opts Options) error {
 	case "markdown":
 		_, err = io.WriteString(w, renderMarkdown(r))
 	case "sarif":
-		err = writeJSON(w, sarifLog(r, opts.Dir))
+		err = writeJSON(w, sarifLog(r, r.Dir))
 	case "junit":
 		err = writeJUnit(w, r)
 	default:

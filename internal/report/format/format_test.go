@@ -50,7 +50,10 @@ func samples() map[string]*report.Report {
 		"unchanged": {Package: "shop", Base: "v1.0.0", Head: "main", Level: report.None, Bump: report.NoBump, BaseVersion: "1.0.0", NextVersion: "1.0.0", Changes: []report.Change{}},
 		"undecided": {Package: "shop", Base: "old", Head: "new", Level: report.Fix, Bump: report.Patch, Changes: []report.Change{}, Unknown: undecided},
 		"first":     {Package: "shop", FirstRelease: true, Bump: report.Minor, NextVersion: "0.1.0", Changes: first},
-		"notes":     {Package: "shop", Notes: check.Notes},
+		"audit": {Package: "shop", Findings: []report.Finding{}, Releases: []report.Release{
+			{Tag: "v1.0.1", BaseTag: "v1.0.0", Level: report.Breaking, Shipped: report.Patch, Needed: report.Major, Changes: first, Unknown: undecided},
+			{Tag: "v1.1.0", BaseTag: "v1.0.1", Level: report.Fix, Shipped: report.Minor, Needed: report.Patch, Changes: first, Unknown: undecided[:0]},
+		}},
 	}
 }
 
@@ -66,7 +69,7 @@ func write(t *testing.T, name string, r *report.Report, opts format.Options) str
 func TestGolden(t *testing.T) {
 	all := samples()
 	var short strings.Builder
-	for _, name := range []string{"passed", "untested", "no-runs", "lint", "unchanged", "undecided", "first", "notes"} {
+	for _, name := range []string{"passed", "untested", "no-runs", "lint", "unchanged", "undecided", "first", "audit"} {
 		for _, kind := range []string{"text", "markdown"} {
 			short.WriteString("==== " + name + " as " + kind + "\n" + write(t, kind, all[name], format.Options{}))
 		}
@@ -77,7 +80,8 @@ func TestGolden(t *testing.T) {
 	golden.Check(t, "testdata/check.xml", write(t, "junit", all["check"], format.Options{}))
 	all["check"].Changes = all["check"].Changes[1:2]
 	golden.Check(t, "testdata/check.json", write(t, "json", all["check"], format.Options{}))
-	golden.Check(t, "testdata/check.sarif", write(t, "sarif", all["check"], format.Options{Dir: "shop"}))
+	all["check"].Dir = "shop"
+	golden.Check(t, "testdata/check.sarif", write(t, "sarif", all["check"], format.Options{}))
 }
 
 func TestTextFitsAndColourChangesNoWords(t *testing.T) {

@@ -26,6 +26,7 @@ func renderMarkdown(r *report.Report) string {
 	}
 	doc.Add(markdown.List(facts))
 
+	doc.Section("Releases", releaseTable(r.Releases))
 	doc.Section("Problems", table(gravestFirst(r.Findings), findingRow, "Severity", "Where", "Problem", "Rule")...)
 	doc.Section("Consumer test", runBlocks(r.Runs)...)
 	doc.Section("Breaking changes", table(changes.Breaking, breakingRow, "What", "Old", "New", "Upgrade", "Where")...)

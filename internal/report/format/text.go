@@ -14,13 +14,9 @@ const narrowest, usualWidth, widest = 40, 80, 120
 
 func renderText(r *report.Report, opts Options) string {
 	t := &terminal{color: opts.Color, width: min(max(cmp.Or(opts.Width, usualWidth), narrowest), widest)}
-	if r.Notes != "" && r.Changes == nil && r.Findings == nil && r.Runs == nil {
-		// Alone, the notes can be piped into a file.
-		t.verbatim(r.Notes)
-		return t.out.String()
-	}
 	changes := digest.Of(r.Changes)
 	t.paragraph(0, bold, "", compared(r))
+	t.releases(r.Releases)
 	t.findings(r.Findings)
 	t.runs(r.Runs)
 	// A first release's notes already list what it offers.

@@ -19,6 +19,8 @@ type Digest struct {
 	Breaking, Accepted, Features, DataTests, Fixes []Entry
 	// Refresh names the models that need --full-refresh, in order.
 	Refresh []string
+	// seeds holds those of them that `dbt run` does not build.
+	seeds []string
 }
 
 // Of sorts changes into a Digest and keeps their order.
@@ -31,6 +33,9 @@ func Of(changes []report.Change) Digest {
 		}
 		if change.FullRefresh && change.Model != "" {
 			d.Refresh = append(d.Refresh, change.Model)
+			if change.ModelKind == "seed" {
+				d.seeds = append(d.seeds, change.Model)
+			}
 		}
 	}
 	for list, members := range lists {
@@ -81,20 +86,31 @@ func (d Digest) Tally() string {
 
 // RefreshCommand is the shell command that rebuilds the Refresh models, or "".
 func (d Digest) RefreshCommand() string {
-	if len(d.Refresh) == 0 {
-		return ""
-	}
-	words := []string{"dbt run --full-refresh --select"}
-	for _, model := range d.Refresh {
-		if strings.HasPrefix(model, "-") {
-			model = "fqn:" + model // Otherwise dbt reads an option.
+	var seeds, models, commands []string
+	for _, name := range d.Refresh {
+		if slices.Contains(d.seeds, name) {
+			seeds = append(seeds, selector(name))
+		} else {
+			models = append(models, selector(name))
 		}
-		if strings.ContainsFunc(model, needsQuotes) {
-			model = "'" + strings.ReplaceAll(model, "'", `'\''`) + "'"
-		}
-		words = append(words, model)
 	}
-	return strings.Join(words, " ")
+	if len(seeds) > 0 {
+		commands = append(commands, "dbt seed --full-refresh --select "+strings.Join(seeds, " "))
+	}
+	if len(models) > 0 {
+		commands = append(commands, "dbt run --full-refresh --select "+strings.Join(models, " "))
+	}
+	return strings.Join(commands, " && ")
+}
+
+func selector(name string) string {
+	if strings.HasPrefix(name, "-") {
+		name = "fqn:" + name // Otherwise dbt reads an option.
+	}
+	if strings.ContainsFunc(name, needsQuotes) {
+		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	}
+	return name
 }
 
 func needsQuotes(r rune) bool { return !isNamePart(r) && !strings.ContainsRune(".-:", r) }

@@ -104,3 +104,13 @@ func TestRefreshCommand(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestSeedsAreRefreshedByTheirOwnCommand(t *testing.T) {
+	got := digest.Of([]report.Change{
+		{Level: report.Breaking, Model: "orders", ModelKind: "model", FullRefresh: true},
+		{Level: report.Breaking, Model: "rates", ModelKind: "seed", FullRefresh: true},
+	}).RefreshCommand()
+	if want := "dbt seed --full-refresh --select rates && dbt run --full-refresh --select orders"; got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
