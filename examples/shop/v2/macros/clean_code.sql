@@ -1,0 +1,3 @@
+{% macro clean_code(column) -%}
+    upper(trim({{ column }}))
+{%- endmacro %}

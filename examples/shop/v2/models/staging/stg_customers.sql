@@ -1,0 +1,5 @@
+select
+    id as customer_id,
+    company_name as customer_name,
+    {{ shop.clean_code('country') }} as country_code
+from {{ source('shop', 'customers') }}
