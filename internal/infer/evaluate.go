@@ -1,0 +1,183 @@
+package infer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dbtship/dbtship/internal/jinja"
+	"github.com/dbtship/dbtship/internal/marker"
+	"github.com/dbtship/dbtship/internal/project"
+	"github.com/dbtship/dbtship/internal/render"
+	"github.com/dbtship/dbtship/internal/report"
+	"github.com/dbtship/dbtship/internal/sqlcols"
+	"github.com/dbtship/dbtship/internal/sqltype"
+	"github.com/dbtship/dbtship/internal/surface"
+	"github.com/dbtship/dbtship/internal/world"
+)
+
+// An outcome is a unit in one world.
+type outcome struct {
+	*surface.Variant
+	parent *outcome
+	// renders holds one result for each of the unit's nodes; node and render are the enabled one.
+	renders []*render.Result
+	node    *project.Node
+	render  *render.Result
+
+	// tables are those that the SQL selects from, and reads the columns that it needs of them.
+	tables []string
+	reads  []sqlcols.Read
+	// upstreamWorlds are the worlds that change the output of the models that it reads.
+	upstreamWorlds []world.World
+}
+
+func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
+	o := &outcome{parent: parent}
+	var upstreams []*unit
+	columns := func(table string) *sqlcols.Relation {
+		upstream := b.units[table]
+		if upstream == nil || b.model(upstream) == nil {
+			return nil
+		}
+		if !slices.Contains(upstreams, upstream) {
+			upstreams = append(upstreams, upstream)
+			o.upstreamWorlds = append(o.upstreamWorlds, upstream.shaping...)
+		}
+		return &upstream.model.At(w).Relation
+	}
+	for i, node := range u.nodes {
+		var result *render.Result
+		if parent != nil && !parent.renders[i].Depends(w.Without(parent.When)) {
+			result = parent.renders[i]
+		} else {
+			result = b.renderer.Node(u.owner, node, w, columns)
+		}
+		o.renders = append(o.renders, result)
+		if o.render == nil || result.Enabled && !o.render.Enabled {
+			o.node, o.render = node, result
+		}
+	}
+	o.Variant = &surface.Variant{When: w, Enabled: o.render.Enabled, Config: o.render.Config, PlaceAt: placer(o.node, o.render.Output)}
+
+	switch {
+	case o.node.Kind == project.Seed:
+		b.readSeed(u.owner, o)
+	case o.render.Err != nil:
+		o.fail(renderProblem(o.render.Err))
+	case o.render.Output == nil && strings.HasSuffix(o.node.File, ".py"):
+		o.fail("it is a Python model")
+	case o.render.Output == nil:
+		o.fail("it has a syntax error")
+	default:
+		b.readSQL(o, columns)
+	}
+	return o
+}
+
+func placer(node *project.Node, output *jinja.Output) func(int) report.Place {
+	return func(offset int) report.Place {
+		if output == nil || offset == 0 {
+			return node.Place
+		}
+		return report.Place{File: node.File, Line: output.LineAt(offset)}
+	}
+}
+
+func (b *builder) readSQL(o *outcome, columns render.Columns) {
+	o.SQL = o.render.Output.Text
+	dialect, _ := o.When.Get(world.Adapter, "")
+	query, err := b.cache.query(o.SQL, dialect)
+	if err != nil {
+		problem := err.Error()
+		if sqlErr, ok := errors.AsType[*sqlcols.Error](err); ok {
+			problem = fmt.Sprintf("%s, line %d", problem, o.PlaceAt(sqlErr.Offset).Line)
+		}
+		o.fail("its SQL could not be read (" + problem + ")")
+		return
+	}
+	result := query.Resolve(func(table string) *sqlcols.Relation {
+		o.tables = append(o.tables, table)
+		return columns(table)
+	})
+	o.Relation, o.reads = result.Relation, result.Reads
+	o.Gaps = slices.Clone(o.Gaps)
+	for i, gap := range o.Gaps {
+		o.Gaps[i].Reason = b.explain(gap, o.render)
+	}
+}
+
+// explain words a gap's reason in the package's own names.
+func (b *builder) explain(gap sqlcols.Gap, result *render.Result) string {
+	if source := b.sourcesByTable[gap.Table]; source != nil {
+		return "it selects all columns of source table `" + source.Key() + "`"
+	}
+	for _, ref := range result.Refs {
+		if ref.Table == gap.Table {
+			return "it selects all columns of `" + ref.Key + "`, which is not at hand"
+		}
+	}
+	if ids := marker.IDs(gap.Key + gap.Reason); len(ids) > 0 {
+		if why, known := result.Why(ids[0]); known {
+			return "it depends on " + why
+		}
+	}
+	return gap.Reason
+}
+
+func renderProblem(err error) string {
+	if evalErr, ok := errors.AsType[*jinja.EvalError](err); ok {
+		problem, _, _ := strings.Cut(strings.TrimSpace(evalErr.Err.Error()), "\n")
+		return fmt.Sprintf("its Jinja fails at %s:%d (%s)", evalErr.File, evalErr.Line, problem)
+	}
+	return "its Jinja fails (" + err.Error() + ")"
+}
+
+func (o *outcome) fail(reason string) {
+	o.Unreadable, o.Gaps = true, []sqlcols.Gap{unreadable(o, reason)}
+}
+
+// unreadable returns a gap for the whole model, whose key changes with any code that it could depend on.
+func unreadable(o *outcome, reason string) sqlcols.Gap {
+	code := []string{nodeCode(o.node).Canonical()}
+	for _, macro := range o.render.Macros {
+		code = append(code, macroCode(macro).Canonical())
+	}
+	digest := fnv.New64a()
+	_, _ = digest.Write([]byte(strings.Join(code, "\x00"))) // A hash never fails to write.
+	return sqlcols.Gap{Key: fmt.Sprintf("unreadable %x", digest.Sum64()), Reason: reason}
+}
+
+func (b *builder) readSeed(owner *project.Project, o *outcome) {
+	delimiter, _ := utf8.DecodeRuneInString(cmp.Or(o.render.Delimiter(), ","))
+	names, err := owner.SeedColumns(o.node, delimiter)
+	if err != nil {
+		b.err = cmp.Or(b.err, err)
+		return
+	}
+	types := o.render.ColumnTypes()
+	for _, name := range names {
+		name = strings.ToLower(strings.TrimSpace(name))
+		o.Columns = append(o.Columns, sqlcols.Column{Name: name, Type: sqltype.Parse(types[name])})
+	}
+}
+
+// stores reports whether the site is in a {% set %} of the model.
+func (o *outcome) stores(site render.Site) bool {
+	found := false
+	visit := func(node jinja.Node) bool {
+		if set, ok := node.(*jinja.Set); ok && set.Line() == site.Line {
+			found = true
+		}
+		_, isExpression := node.(jinja.Expr)
+		return !found && !isExpression
+	}
+	if o.node.Template != nil && o.node.File == site.File {
+		o.node.Template.Inspect(visit)
+	}
+	return found
+}

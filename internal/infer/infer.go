@@ -1,0 +1,85 @@
+// Package infer works out a package's surface from its files alone.
+package infer
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/dbtship/dbtship/internal/project"
+	"github.com/dbtship/dbtship/internal/render"
+	"github.com/dbtship/dbtship/internal/sqlcols"
+	"github.com/dbtship/dbtship/internal/surface"
+)
+
+// A Cache shares parsed SQL between versions of a package. The zero value is ready, and safe for concurrent use.
+type Cache struct {
+	queries sync.Map
+}
+
+func (c *Cache) query(sql, dialect string) (*sqlcols.Query, error) {
+	key := [2]string{sql, dialect}
+	parse, found := c.queries.Load(key)
+	if !found {
+		parse, _ = c.queries.LoadOrStore(key, sync.OnceValues(func() (*sqlcols.Query, error) { return sqlcols.Parse(sql, dialect) }))
+	}
+	return parse.(func() (*sqlcols.Query, error))()
+}
+
+// Surface returns the surface of p. Macros and models of dependencies that are
+// not given are unknown values. The error is for a file that cannot be read.
+func (c *Cache) Surface(ctx context.Context, p *project.Project, dependencies []*project.Project) (*surface.Surface, error) {
+	b := &builder{
+		cache: c, project: p, dependencies: dependencies, renderer: render.New(p, dependencies),
+		units: map[string]*unit{}, sourcesByTable: map[string]*surface.SourceTable{},
+		scannedVars: map[string]bool{}, dependencyVars: map[*project.Project]map[string]bool{},
+		Surface: &surface.Surface{
+			Name:       surface.Value{Text: p.Name, Place: p.Settings.KeyPlace("name")},
+			RequireDbt: p.RequireDbt, RequireDbtPlace: p.Settings.KeyPlace("require-dbt-version"),
+			Dependencies: p.Dependencies, Absent: Absent(p, dependencies),
+			Definitions: p.Definitions, Faults: p.Faults,
+			Undeclared: map[string]surface.Use{}, Unresolved: map[string]surface.Use{},
+			Sources: map[string]*surface.SourceTable{}, Models: map[string]*surface.Model{},
+			Macros: map[string]*surface.Macro{}, Vars: map[string]*surface.Var{}, Mentioned: map[string]bool{},
+		},
+	}
+	b.scanCode()
+	b.addSources()
+	b.addModels(ctx)
+	b.addDeclaredVars()
+	b.addDataTests()
+	return b.Surface, b.err
+}
+
+type builder struct {
+	*surface.Surface
+	cache        *Cache
+	project      *project.Project
+	dependencies []*project.Project
+	renderer     *render.Renderer
+	err          error
+
+	// units and sourcesByTable are keyed by the table names that ref() and source() render to.
+	units          map[string]*unit
+	sourcesByTable map[string]*surface.SourceTable
+	// sourcesNamed holds the source tables by each name under which a macro may be given one.
+	sourcesNamed map[string][]*surface.SourceTable
+	// scannedVars holds the vars that the package names literally.
+	scannedVars map[string]bool
+	// dependencyVars holds the same for the dependencies whose macros have read a var.
+	dependencyVars map[*project.Project]map[string]bool
+}
+
+// Absent names the dependencies that are declared, by p or by those at hand, and are not at hand.
+func Absent(p *project.Project, atHand []*project.Project) []string {
+	var names []string
+	for _, declarer := range append([]*project.Project{p}, atHand...) {
+		for _, dependency := range declarer.Dependencies {
+			name := dependency.LikelyName()
+			if !slices.ContainsFunc(atHand, func(other *project.Project) bool { return other.GoesBy(name) }) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}

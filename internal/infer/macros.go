@@ -1,0 +1,90 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dbtship/dbtship/internal/jinja"
+	"github.com/dbtship/dbtship/internal/project"
+	"github.com/dbtship/dbtship/internal/render"
+	"github.com/dbtship/dbtship/internal/surface"
+	"github.com/dbtship/dbtship/internal/usage"
+)
+
+// scanCode records what shows without rendering: macros, literal vars and calls into other packages.
+func (b *builder) scanCode() {
+	definitions := make([]*jinja.Macro, len(b.project.Macros))
+	for i, macro := range b.project.Macros {
+		definitions[i] = macro.Definition
+	}
+	needs := usage.NewNeeds(b.project.Name, definitions)
+	dispatched := map[string]bool{}
+	for code := range b.project.Code() {
+		if code.Node != nil && code.Node.Kind == project.Analysis {
+			continue // dbt builds nothing from an analysis.
+		}
+		facts := usage.Scan(code.Root)
+		for _, read := range facts.Vars {
+			b.noteScannedVar(code, read)
+		}
+		for _, call := range facts.Calls {
+			b.noteCall(code, call)
+		}
+		for _, name := range facts.Dispatched {
+			dispatched[name] = true
+		}
+		if macro := code.Macro; macro != nil {
+			b.Macros[macro.Name] = &surface.Macro{Name: macro.Name, Place: macro.Place, Params: params(macro.Definition, facts, needs), Code: macroCode(macro)}
+		}
+	}
+	for _, macro := range b.Macros {
+		if prefix, name, found := strings.Cut(macro.Name, "__"); found && prefix != "" && (dispatched[name] || b.Macros[name] != nil && b.Macros["default__"+name] != nil) {
+			macro.Implements = name
+		}
+	}
+}
+
+func params(macro *jinja.Macro, facts usage.Facts, needs *usage.Needs) []surface.Param {
+	var params []surface.Param
+	for _, param := range macro.Params {
+		if param.Default != nil {
+			params = append(params, surface.Param{Name: param.Name, Default: jinja.Format(param.Default)})
+		} else {
+			params = append(params, surface.Param{Name: param.Name, Needed: needs.Needed(macro, param.Name)})
+		}
+	}
+	for _, keyword := range facts.Keywords {
+		if !slices.ContainsFunc(params, func(param surface.Param) bool { return param.Name == keyword.Name }) {
+			param := surface.Param{Name: keyword.Name, KeywordOnly: true}
+			if constant, ok := keyword.Default.(*jinja.Const); ok {
+				param.Default = jinja.Format(constant)
+			}
+			params = append(params, param)
+		}
+	}
+	return params
+}
+
+func (b *builder) noteCall(code project.Code, call usage.Call) {
+	if _, known := b.Undeclared[call.Name]; known || call.Member == "" || call.Name == b.project.Name || render.Provides(call.Name) || isMethod(call.Member) {
+		return
+	}
+	if slices.ContainsFunc(b.dependencies, func(p *project.Project) bool { return p.Name == call.Name }) ||
+		slices.ContainsFunc(b.Absent, func(name string) bool { return project.SameName(name, call.Name) }) {
+		return
+	}
+	use := surface.Use{By: code.Place(1).File, Place: code.Place(call.Line)}
+	if code.Macro != nil {
+		use.By = code.Macro.Name
+	} else if code.Node != nil {
+		use.By = code.Node.Key()
+	}
+	b.Undeclared[call.Name] = use
+}
+
+// isMethod tells a variable that the code forgot to set from a package.
+func isMethod(name string) bool {
+	return slices.Contains([]string{
+		"append", "extend", "update", "get", "items", "keys", "values", "pop", "lower", "upper", "strip", "split", "replace", "join", "format",
+	}, name)
+}

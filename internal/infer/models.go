@@ -1,0 +1,133 @@
+package infer
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/dbtship/dbtship/internal/project"
+	"github.com/dbtship/dbtship/internal/render"
+	"github.com/dbtship/dbtship/internal/sqlcols"
+	"github.com/dbtship/dbtship/internal/sqltype"
+	"github.com/dbtship/dbtship/internal/surface"
+	"github.com/dbtship/dbtship/internal/world"
+)
+
+// A unit is all the nodes that one ref() can mean: usually one, or one for each adapter.
+type unit struct {
+	owner *project.Project
+	nodes []*project.Node
+	// model is nil until the unit is inferred; started tells a cycle of refs from that.
+	model   *surface.Model
+	started bool
+	// shaping holds the worlds that change the model's output, which its readers must try too.
+	shaping []world.World
+}
+
+func (b *builder) addModels(ctx context.Context) {
+	var own []*unit
+	for _, owner := range append([]*project.Project{b.project}, b.dependencies...) {
+		for _, node := range owner.Nodes {
+			if !node.Referable() {
+				continue
+			}
+			table := render.ModelTable(node.Key())
+			u := b.units[table]
+			if u == nil {
+				u = &unit{owner: owner}
+				b.units[table] = u
+				if owner == b.project {
+					own = append(own, u)
+				}
+			}
+			if u.owner == owner {
+				u.nodes = append(u.nodes, node)
+			}
+		}
+	}
+	for _, u := range own {
+		if err := ctx.Err(); err != nil {
+			b.err = err
+			return
+		}
+		model := b.model(u)
+		b.Models[model.Key] = model
+	}
+}
+
+// model infers a unit, and first whatever it reads. It returns nil within a cycle.
+func (b *builder) model(u *unit) *surface.Model {
+	if u.started {
+		return u.model
+	}
+	u.started = true
+	x := explore(func(w world.World, parent *outcome) *outcome { return b.evaluate(u, w, parent) })
+	first := x.outcomes[0]
+	if x.truncated {
+		first.Gaps = append(slices.Clip(first.Gaps), unreadable(first, "it has too many branches to try them all"))
+	}
+	node := first.node
+	model := &surface.Model{
+		Kind: node.Kind, Key: node.Key(), Name: node.Name, Current: node.Version == "" || node.Latest,
+		Table: render.ModelTable(node.Key()), Place: node.Place, Domain: node.Path[0],
+		Hidden: hidden(u.owner, first.Variant), Code: nodeCode(u.nodes...), Variants: distinctVariants(x.outcomes),
+	}
+	if len(node.Properties) > 0 {
+		model.Description = description(node.Properties[0])
+	}
+	for _, variant := range model.Variants[1:] {
+		if reshapes(variant.Parent, variant) && !variant.When.Has(world.Incremental) && !variant.Unreadable {
+			u.shaping = append(u.shaping, variant.When)
+		}
+	}
+	if u.owner == b.project {
+		b.noteUses(model, x.outcomes)
+	}
+	u.model = model
+	return model
+}
+
+// distinctVariants keeps the default and each world that differs from the one it extends.
+func distinctVariants(outcomes []*outcome) []*surface.Variant {
+	variants := []*surface.Variant{outcomes[0].Variant}
+	standsFor := map[*outcome]*surface.Variant{outcomes[0]: variants[0]}
+	for _, o := range outcomes[1:] {
+		parent := standsFor[o.parent]
+		standsFor[o] = parent
+		// What a package builds in place of a missing table is a stub, not an offer to consumers.
+		if o.When.Has(world.TablesMissing) {
+			continue
+		}
+		sameOutput := o.SameOutput(parent) || o.When.Has(world.Branch) && !reshapes(parent, o.Variant)
+		// A setting that only leads to an error is one that no consumer has.
+		refused := o.render.Err != nil && !parent.Unreadable
+		if !refused && (!sameOutput || o.Enabled != parent.Enabled || !surface.SameConfig(o.Config, parent.Config)) {
+			o.Parent, standsFor[o] = parent, o.Variant
+			variants = append(variants, o.Variant)
+		}
+	}
+	return variants
+}
+
+// reshapes is the opposite of SameOutput, except that a type which only one side states is no difference.
+func reshapes(before, after *surface.Variant) bool {
+	return !slices.EqualFunc(before.Columns, after.Columns, func(a, b sqlcols.Column) bool {
+		shift := sqltype.Compare(a.Type, b.Type)
+		return a.Name == b.Name && (shift == sqltype.Same || shift == sqltype.Unknown)
+	}) || !before.SameGaps(after)
+}
+
+func hidden(owner *project.Project, v *surface.Variant) bool {
+	access := v.Config["access"].Text
+	return access == "private" || access != "public" && owner.Settings.Get("restrict-access").True()
+}
+
+// description returns the first line of an entry's description, unless Jinja supplies it.
+func description(entry project.Entry) string {
+	text := entry.Get("description").Text()
+	if strings.Contains(text, "{{") {
+		return ""
+	}
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}

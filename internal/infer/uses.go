@@ -1,0 +1,149 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dbtship/dbtship/internal/render"
+	"github.com/dbtship/dbtship/internal/surface"
+	"github.com/dbtship/dbtship/internal/world"
+)
+
+// noteUses records the vars, sources and other models that a model relies on.
+func (b *builder) noteUses(model *surface.Model, outcomes []*outcome) {
+	for _, o := range outcomes {
+		for _, result := range o.renders {
+			if o.parent != nil && slices.Contains(o.parent.renders, result) {
+				continue
+			}
+			b.noteRender(result, model.Key)
+			for _, call := range result.AbsentCalls {
+				if !slices.Contains(model.AbsentMacros, call.Macro) {
+					model.AbsentMacros = append(model.AbsentMacros, call.Macro)
+				}
+			}
+		}
+	}
+	for _, o := range outcomes {
+		if o.Enabled && !o.When.Has(world.Var, world.Branch, world.TablesMissing) {
+			b.noteNeeds(model, o, outcomes)
+		}
+	}
+	b.noteUnresolved(model, outcomes[0])
+}
+
+// noteNeeds records what a build under default settings cannot do without.
+func (b *builder) noteNeeds(model *surface.Model, o *outcome, all []*outcome) {
+	// doubt returns the unknown, if any, on which a need hangs: in its other branch the model builds without it.
+	doubt := func(needs func(*outcome) bool) (world.Setting, bool) {
+		for _, other := range all {
+			unknowns := other.When.Only(world.TablesMissing, world.Branch)
+			if len(unknowns) > 0 && o.When.Includes(other.When.Without(unknowns)) && other.Enabled && !other.Unreadable && !needs(other) {
+				return unknowns[0], true
+			}
+		}
+		return world.Setting{}, false
+	}
+
+	for _, read := range o.render.Vars {
+		v := b.Vars[read.Name]
+		if !read.Missing || v == nil || v.Required != nil {
+			continue
+		}
+		sameRead := func(other render.VarRead) bool { return other.Missing && other.Name == read.Name }
+		if _, doubtful := doubt(func(other *outcome) bool { return slices.ContainsFunc(other.render.Vars, sameRead) }); !doubtful {
+			v.Required = &surface.Use{By: model.Key, Place: read.Place}
+		}
+	}
+	for _, ref := range o.render.Refs {
+		table := b.sourcesByTable[ref.Table]
+		if table == nil || table.Required != nil || !o.selectsFrom(ref.Table) {
+			continue
+		}
+		use := &surface.Use{By: model.Key, Place: ref.Place}
+		unknown, doubtful := doubt(func(other *outcome) bool { return other.selectsFrom(ref.Table) })
+		switch {
+		case doubtful && unknown.Kind == world.TablesMissing:
+		case doubtful:
+			table.Possibly, table.Reason = use, unknown.Value
+		case b.mayBeSwitchedOff(o) != "":
+			table.Possibly, table.Reason = use, b.mayBeSwitchedOff(o)
+		default:
+			table.Required = use
+		}
+	}
+	b.notePassedSources(model, o)
+	for _, read := range o.reads {
+		table := b.sourcesByTable[read.Table]
+		if table == nil || table.NeededColumns[read.Column].By != "" {
+			continue
+		}
+		_, doubtful := doubt(func(other *outcome) bool {
+			return other.When.Has(world.TablesMissing) || other.readsColumn(read.Table, read.Column)
+		})
+		if !doubtful {
+			table.NeededColumns[read.Column] = surface.Use{By: model.Key, Place: o.PlaceAt(read.Offset)}
+		}
+	}
+}
+
+// mayBeSwitchedOff returns why a model may be off by default though nothing shows it: an
+// absent macro decides, and is given a var that the package sets to false. Without such
+// a sign a model counts as on, which is dbt's default and the side on which to err.
+func (b *builder) mayBeSwitchedOff(o *outcome) string {
+	why := o.Config["enabled"].Unknown
+	for _, call := range o.render.AbsentCalls {
+		for _, name := range call.Strings {
+			if declared := b.project.Vars[name]; declared.Text() != "" && declared.Value == false {
+				return why
+			}
+		}
+	}
+	return ""
+}
+
+// notePassedSources records the source tables that a model hands to an absent macro, as a relation or by name.
+func (b *builder) notePassedSources(model *surface.Model, o *outcome) {
+	for _, call := range o.render.AbsentCalls {
+		for _, text := range call.Strings {
+			for _, table := range b.sourcesNamed[text] {
+				if table.Possibly == nil {
+					table.Possibly, table.Reason = &surface.Use{By: model.Key, Place: call.Place}, render.AbsentWhy(call.Macro)
+				}
+			}
+		}
+	}
+}
+
+func (b *builder) noteUnresolved(model *surface.Model, o *outcome) {
+	if !o.Enabled || o.Config["enabled"].Unknown != "" {
+		return
+	}
+	for _, ref := range o.render.Refs {
+		found := ref.Found
+		if u := b.units[ref.Table]; u != nil && b.model(u) != nil {
+			found = u.model.Default().Enabled
+		} else if table := b.sourcesByTable[ref.Table]; table != nil {
+			found = table.Locations[0].Enabled
+		}
+		if _, known := b.Unresolved[ref.Key]; !found && !known {
+			b.Unresolved[ref.Key] = surface.Use{By: model.Key, Place: ref.Place}
+		}
+	}
+}
+
+func (o *outcome) selectsFrom(table string) bool {
+	if o.Unreadable {
+		return strings.Contains(o.SQL, table) || o.SQL == ""
+	}
+	return slices.Contains(o.tables, table)
+}
+
+func (o *outcome) readsColumn(table, column string) bool {
+	for _, read := range o.reads {
+		if read.Table == table && read.Column == column {
+			return true
+		}
+	}
+	return false
+}

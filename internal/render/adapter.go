@@ -1,0 +1,157 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dbtship/dbtship/internal/jinja"
+	"github.com/dbtship/dbtship/internal/sqlcols"
+	"github.com/dbtship/dbtship/internal/world"
+)
+
+// These stand for the consumer's own, so that "the target's schema" equals itself across versions.
+const (
+	targetDatabase = "target_database"
+	targetSchema   = "target_schema"
+)
+
+// WhyTableColumns is the reason given for what depends on the columns that a consumer's table has.
+const WhyTableColumns = "the columns of a table in the warehouse"
+
+var commonAdapters = []string{"postgres", "redshift", "snowflake", "bigquery", "databricks", "spark"}
+
+func parentAdapter(adapter string) string {
+	switch adapter {
+	case "redshift":
+		return "postgres"
+	case "databricks":
+		return "spark"
+	}
+	return adapter
+}
+
+// otherAdapter returns an adapter for which code that singles out this one behaves differently from the default.
+func otherAdapter(adapter string) string {
+	if adapter == world.DefaultAdapter {
+		return commonAdapters[0]
+	}
+	return adapter
+}
+
+func (e *evaluation) adapterType() string {
+	if adapter, set := e.setting(world.Adapter, ""); set {
+		return adapter
+	}
+	return world.DefaultAdapter
+}
+
+// readAdapter is adapterType for code that will branch on it. How a dependency
+// differs by adapter is no change of this package, so only its own code counts.
+func (e *evaluation) readAdapter(s *jinja.State) string {
+	if s.Scope() == e.root && !e.quiet {
+		e.adapterReads = append(e.adapterReads, e.site())
+	}
+	return e.adapterType()
+}
+
+func (e *evaluation) comparedAdapter(value, other string) {
+	if value == world.DefaultAdapter && len(e.adapterReads) > 0 && other != "" && e.state.Scope() == e.root {
+		e.adapterCompared = true
+		e.offer(world.Adapter, "", otherAdapter(other))
+	}
+}
+
+func (e *evaluation) target(s *jinja.State, name string) (jinja.Value, bool) {
+	switch name {
+	case "type":
+		return e.readAdapter(s), true
+	case "database", "dbname", "project", "catalog":
+		return targetDatabase, true
+	case "schema", "dataset":
+		return targetSchema, true
+	}
+	return s.Opaque("`target." + name + "`"), true
+}
+
+func (e *evaluation) adapter(_ *jinja.State, name string) (jinja.Value, bool) {
+	switch name {
+	case "dispatch":
+		return jinja.Func(e.dispatch), true
+	case "type":
+		return jinja.Func(func(s *jinja.State, _ jinja.Args) (jinja.Value, error) { return e.readAdapter(s), nil }), true
+	case "quote", "quote_as_configured":
+		return jinja.Func(func(_ *jinja.State, args jinja.Args) (jinja.Value, error) {
+			return e.quote(text(args, 0, "identifier")), nil
+		}), true
+	case "get_relation":
+		return jinja.Func(e.getRelation), true
+	case "get_columns_in_relation":
+		return jinja.Func(e.getColumns), true
+	}
+	return unknownFunction("the warehouse's answer to `adapter." + name + "`"), true
+}
+
+func (e *evaluation) quote(name string) string {
+	if slices.Contains([]string{"bigquery", "spark"}, parentAdapter(e.adapterType())) {
+		return "`" + name + "`"
+	}
+	return `"` + name + `"`
+}
+
+func (e *evaluation) api(_ *jinja.State, class string) (jinja.Value, bool) {
+	return object{class, func(_ *jinja.State, name string) (jinja.Value, bool) {
+		switch class + "." + name {
+		case "Relation.create":
+			return jinja.Func(func(_ *jinja.State, args jinja.Args) (jinja.Value, error) { return e.relationAt(args), nil }), true
+		case "Column.translate_type":
+			return jinja.Func(func(_ *jinja.State, args jinja.Args) (jinja.Value, error) { return text(args, 0, "dtype"), nil }), true
+		}
+		return unknownFunction("dbt's `api." + class + "." + name + "`"), true
+	}}, true
+}
+
+// getColumns answers from what was inferred upstream. A source's declared columns are only documentation.
+func (e *evaluation) getColumns(s *jinja.State, args jinja.Args) (jinja.Value, error) {
+	table := strings.TrimSpace(text(args, 0, "relation"))
+	var known *sqlcols.Relation
+	if e.columns != nil {
+		known = e.columns(table)
+	}
+	if known == nil {
+		return s.Opaque(WhyTableColumns, table), nil
+	}
+	e.usedUpstreams = true
+	columns := &jinja.List{}
+	for _, c := range known.Columns {
+		columns.Items = append(columns.Items, e.column(table, c))
+	}
+	if len(known.Gaps) == 0 {
+		return columns, nil
+	}
+	var keys []jinja.Value
+	for _, gap := range known.Gaps {
+		keys = append(keys, gap.Key, strings.Join(gap.Except, ","))
+	}
+	rest := s.Opaque(WhyTableColumns, keys...)
+	if len(columns.Items) == 0 {
+		return rest, nil
+	}
+	columns.Items = append(columns.Items, rest)
+	return columns, nil
+}
+
+func (e *evaluation) column(table string, c sqlcols.Column) jinja.Value {
+	return object{c.Name, func(s *jinja.State, name string) (jinja.Value, bool) {
+		switch name {
+		case "name", "column":
+			return c.Name, true
+		case "quoted":
+			return e.quote(c.Name), true
+		case "dtype", "data_type":
+			if stated := c.Type.String(); stated != "" {
+				return stated, true
+			}
+		}
+		return s.Opaque(WhyTableColumns, table, c.Name, name), true
+	}}
+}

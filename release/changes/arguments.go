@@ -1,0 +1,141 @@
+package changes
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dbtship/dbtship/internal/report"
+	"github.com/dbtship/dbtship/internal/surface"
+)
+
+var argumentRules = []Rule{
+	{
+		ID: "macro-argument-removed", Level: report.Breaking,
+		Summary: "An argument of a macro or generic test was removed.",
+		Why:     "Calls that pass it fail.",
+		check: eachSignature(func(s signatureDiff) {
+			for _, param := range s.removed {
+				s.report(param.Name, "Argument `%s` of the %s was removed.", fmt.Sprintf("Stop passing `%s` to `%s`.", param.Name, callName(s.macro.head)))
+			}
+		}),
+	},
+	{
+		ID: "macro-argument-renamed", Level: report.Breaking,
+		Summary: "An argument was renamed.",
+		Why:     "Calls that pass it by name fail.",
+		check: eachSignature(func(s signatureDiff) {
+			for _, param := range s.renamed {
+				s.report(param.base.Name, "Argument `%s` of the %s was renamed to `"+param.head.Name+"`.",
+					fmt.Sprintf("Pass `%s` in place of `%s` to `%s`.", param.head.Name, param.base.Name, callName(s.macro.head)))
+			}
+		}),
+	},
+	{
+		ID: "macro-argument-reordered", Level: report.Breaking,
+		Summary: "An argument of a macro has another position, also because a new one stands before it.",
+		Why:     "Calls by position now pass values to other arguments. dbt passes a generic test's arguments by name, so their order is free.",
+		check: eachSignature(func(s signatureDiff) {
+			if isGenericTest(s.macro.head) || len(s.removed) > 0 {
+				return
+			}
+			for _, param := range s.kept {
+				if !param.base.KeywordOnly && paramIndex(s.macro.base, param.base) != paramIndex(s.macro.head, param.head) {
+					s.report(param.base.Name, "Argument `%s` of the %s has another position.", fmt.Sprintf("Pass the arguments of `%s` by name.", callName(s.macro.head)))
+					return
+				}
+			}
+		}),
+	},
+	{
+		ID: "macro-argument-required", Level: report.Breaking,
+		Summary: "A macro needs an argument that calls could leave out.",
+		Why:     "Existing calls fail or render wrong SQL. An argument without a default is not needed when the macro only tests it or loops over it.",
+		check: eachSignature(func(s signatureDiff) {
+			needed := without(s.added, func(param surface.Param) bool { return !param.Needed })
+			for _, param := range s.kept {
+				if param.head.Needed && param.base.Default != "" {
+					needed = append(needed, param.head)
+				}
+			}
+			for _, param := range needed {
+				s.report(param.Name, "Argument `%s` of the %s is now required.", fmt.Sprintf("Pass `%s` to `%s`.", param.Name, callName(s.macro.head)))
+			}
+		}),
+	},
+	{
+		ID: "macro-default-changed", Level: report.Breaking,
+		Summary: "An argument's default changed.",
+		Why:     "Calls that leave it out get other SQL. The empty values `none`, `false`, `''`, `[]` and `{}` count as one.",
+		check: eachSignature(func(s signatureDiff) {
+			for _, param := range s.kept {
+				if before := param.base.Default; before != "" && !param.head.Needed && !sameDefault(before, param.head.Default) {
+					s.report(param.base.Name, "The default of argument `%s` of the %s changed.",
+						fmt.Sprintf("To keep the old result, pass `%s=%s` to `%s`.", param.base.Name, before, callName(s.macro.head)))
+				}
+			}
+		}),
+	},
+	{
+		ID: "macro-argument-added", Level: report.Feature,
+		Summary: "An optional argument was added, or a required one got a default.",
+		Why:     "Existing calls work as before.",
+		check: eachSignature(func(s signatureDiff) {
+			for _, param := range without(s.added, func(param surface.Param) bool { return param.Needed }) {
+				s.report(param.Name, "New optional argument `%s` of the %s.", "")
+			}
+			for _, param := range s.kept {
+				if param.base.Needed && param.head.Default != "" {
+					s.report(param.head.Name, "Argument `%s` of the %s is now optional.", "")
+				}
+			}
+		}),
+	},
+}
+
+// A signatureDiff is how one macro's arguments changed.
+type signatureDiff struct {
+	matching[surface.Param]
+	macro    pair[*surface.Macro]
+	findings *findings
+}
+
+// eachSignature leaves out implementations: their dispatching macro passes them everything, and its signature is what counts.
+func eachSignature(check func(signatureDiff)) func(*comparison, *findings) {
+	return func(c *comparison, f *findings) {
+		for _, m := range c.macros.both() {
+			if isImplementation(m.head) || slices.Equal(m.base.Params, m.head.Params) {
+				continue
+			}
+			params := match(m.base.Params, m.head.Params, func(param surface.Param) string { return param.Name }, func(param surface.Param) string {
+				if param.KeywordOnly {
+					return ""
+				}
+				return fmt.Sprint(max(paramIndex(m.base, param), paramIndex(m.head, param)))
+			})
+			check(signatureDiff{params, m, f})
+		}
+	}
+}
+
+// report takes a format with a verb for the argument and one for the macro.
+func (s signatureDiff) report(param, format, upgrade string) {
+	s.findings.touched[s.macro.head.Name] = true
+	s.findings.change(report.Change{
+		Subject: s.macro.head.Name + "." + param, Place: s.macro.head.Place,
+		Before: signature(s.macro.base), After: signature(s.macro.head),
+		Message: fmt.Sprintf(format, param, describeMacro(s.macro.head)), Upgrade: upgrade,
+	})
+}
+
+// paramIndex is the position at which a call can pass the argument, or -1.
+func paramIndex(m *surface.Macro, param surface.Param) int {
+	return slices.IndexFunc(m.Params, func(other surface.Param) bool { return other.Name == param.Name && !other.KeywordOnly })
+}
+
+// sameDefault compares canonical Jinja, taking all the ways of writing "nothing" as one.
+func sameDefault(a, b string) bool {
+	empty := func(text string) bool {
+		return slices.Contains([]string{"", "none", "None", "false", "False", "''", `""`, "[]", "{}", "()"}, text)
+	}
+	return a == b || empty(a) && empty(b)
+}

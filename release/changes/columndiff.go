@@ -1,0 +1,244 @@
+package changes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dbtship/dbtship/internal/report"
+	"github.com/dbtship/dbtship/internal/sqlcols"
+	"github.com/dbtship/dbtship/internal/sqltype"
+	"github.com/dbtship/dbtship/internal/surface"
+	"github.com/dbtship/dbtship/internal/world"
+)
+
+type columnFate uint8
+
+const (
+	removed columnFate = iota
+	renamed
+	retyped
+	widened
+	added
+)
+
+// A columnChange is what became of one output column, in the first world that shows it.
+type columnChange struct {
+	fate       columnFate
+	base, head sqlcols.Column
+	view       view
+	place      report.Place
+}
+
+// name is the column's name as consumers knew it, or its new name when it is added.
+func (c columnChange) name() string {
+	if c.fate == added {
+		return c.head.Name
+	}
+	return c.base.Name
+}
+
+// A doubt is a possible loss of columns that the SQL does not settle.
+type doubt struct {
+	subject, reason string
+	place           report.Place
+}
+
+// A columnDiff is how one model's output changed.
+type columnDiff struct {
+	model   pair[*surface.Model]
+	changes []columnChange
+	doubts  []doubt
+	// opened holds the views in which the model has a new gap, and so perhaps new columns.
+	opened []view
+
+	seen map[string]bool
+}
+
+func (c *comparison) diffAllColumns() []*columnDiff {
+	models := c.publicModels()
+	// When the latest version moves on, a plain ref() gets other columns.
+	current := map[string]*surface.Model{}
+	for _, m := range c.head.Models {
+		if m.Current && m.Key != m.Name {
+			current[m.Name] = m
+		}
+	}
+	for _, m := range models {
+		if next := current[m.base.Name]; m.base.Current && next != nil && next != m.head {
+			models = append(models, pair[*surface.Model]{m.base, next})
+		}
+	}
+	diffs := make([]*columnDiff, len(models))
+	for i, m := range models {
+		diffs[i] = c.diffColumns(m)
+	}
+	return diffs
+}
+
+func (c *comparison) diffColumns(m pair[*surface.Model]) *columnDiff {
+	d := &columnDiff{model: m, seen: map[string]bool{}}
+	if unparsable(c.base, m.base.File) || unparsable(c.head, m.head.File) {
+		return d
+	}
+	views := c.views(m)
+	for _, v := range views {
+		if v.live(m) && !onlyOtherAdapters(v, views) {
+			d.compare(v)
+		}
+	}
+	if d.built() {
+		d.compare(view{base: asBuilt(m.base), head: asBuilt(m.head), shared: true})
+	}
+	return d
+}
+
+// onlyOtherAdapters reports whether the view is unreadable because the model was written for other adapters than its own.
+func onlyOtherAdapters(v view, all []view) bool {
+	return v.base.Unreadable && v.head.Unreadable && slices.ContainsFunc(all, func(other view) bool {
+		return other.when.Has(world.Adapter) && !other.base.Unreadable && !other.head.Unreadable
+	})
+}
+
+func (d *columnDiff) built() bool { return d.model.base.Built != nil && d.model.head.Built != nil }
+
+// asBuilt returns the model with its built columns, placed where the SQL defines them.
+func asBuilt(m *surface.Model) *surface.Variant {
+	variant := *m.Default()
+	read := columnsByName(variant.Columns)
+	variant.Relation = sqlcols.Relation{Columns: slices.Clone(m.Built)}
+	for i, column := range variant.Columns {
+		same := read[column.Name]
+		variant.Columns[i].Offset, variant.Columns[i].From = same.Offset, same.From
+	}
+	return &variant
+}
+
+func (d *columnDiff) compare(v view) {
+	if v.base.SameOutput(v.head) {
+		return
+	}
+	columns := match(v.base.Columns, v.head.Columns, func(c sqlcols.Column) string { return c.Name },
+		func(c sqlcols.Column) string { return strings.TrimPrefix(fmt.Sprintf("%x", c.Expr), "0") },
+		func(c sqlcols.Column) string { return strings.ReplaceAll(c.Name, "_", "") })
+	pairByPosition(&columns, v)
+	gaps := match(v.base.Gaps, v.head.Gaps, func(g sqlcols.Gap) string { return g.Key })
+	if !v.shared {
+		d.compareUnshared(v, columns, gaps)
+		return
+	}
+	for _, column := range columns.kept {
+		d.compareTypes(v, column)
+	}
+	for _, column := range columns.renamed {
+		d.lost(v, gaps, columnChange{fate: renamed, base: column.base, head: column.head})
+	}
+	for _, column := range columns.removed {
+		d.lost(v, gaps, columnChange{fate: removed, base: column})
+	}
+	for _, column := range columns.added {
+		if !cameThrough(column, v.base.Gaps) && !slices.ContainsFunc(gaps.removed, func(g sqlcols.Gap) bool { return g.Table == "" }) {
+			d.record(v, columnChange{fate: added, head: column})
+		}
+	}
+	d.compareGaps(v, gaps)
+}
+
+// compareUnshared handles a world that only one version knows, such as that of
+// a new var. There a column counts only when no world of the other version has it.
+func (d *columnDiff) compareUnshared(v view, columns matching[sqlcols.Column], gaps matching[sqlcols.Gap]) {
+	for _, column := range columns.renamed {
+		columns.removed, columns.added = append(columns.removed, column.base), append(columns.added, column.head)
+	}
+	for _, column := range columns.removed {
+		if !everHas(d.model.head, column.Name) {
+			d.lost(v, gaps, columnChange{fate: removed, base: column})
+		} else if branches := v.when.Only(world.Branch); len(branches) == len(v.when) && alwaysHas(d.model.base, column.Name) {
+			d.doubt(v, column.Name, v.head.PlaceAt(0), "Column `%s` of `%s` may now be missing,%s.", column.Name, d.model.head.Key, branches.Clause())
+		}
+	}
+	for _, column := range columns.added {
+		if !everHas(d.model.base, column.Name) && len(gaps.removed) == 0 && !cameThrough(column, v.base.Gaps) {
+			d.record(v, columnChange{fate: added, head: column})
+		}
+	}
+}
+
+// lost records a column that the head does not list, unless one of its gaps may hold it.
+func (d *columnDiff) lost(v view, gaps matching[sqlcols.Gap], change columnChange) {
+	column := change.base
+	if cameThrough(column, v.head.Gaps) {
+		return
+	}
+	for _, gap := range gaps.added {
+		if change.fate == removed && !slices.Contains(gap.Except, column.Name) {
+			d.doubt(v, gap.Key, v.head.PlaceAt(gap.Offset), "`%s` may have lost columns such as `%s`%s: %s.",
+				d.model.head.Key, column.Name, v.when.Clause(), gap.Reason)
+			return
+		}
+	}
+	if v.shared && !v.when.Has(world.Branch) && alwaysHas(d.model.base, column.Name) || !hasUnderBranch(d.model.head, v.when, column.Name) {
+		d.record(v, change)
+	}
+}
+
+func (d *columnDiff) compareTypes(v view, column pair[sqlcols.Column]) {
+	switch sqltype.Compare(column.base.Type, column.head.Type) {
+	case sqltype.Narrowed, sqltype.OtherFamily:
+		d.record(v, columnChange{fate: retyped, base: column.base, head: column.head})
+	case sqltype.Widened:
+		d.record(v, columnChange{fate: widened, base: column.base, head: column.head})
+	}
+}
+
+func (d *columnDiff) compareGaps(v view, gaps matching[sqlcols.Gap]) {
+	for _, gap := range gaps.removed {
+		place := v.head.PlaceAt(0)
+		if len(gaps.added) > 0 {
+			place = v.head.PlaceAt(gaps.added[0].Offset)
+		}
+		d.doubt(v, gap.Key, place, "`%s` may have lost columns%s. A part of its old output changed and cannot be listed: %s.",
+			d.model.head.Key, v.when.Clause(), gap.Reason)
+	}
+	if len(gaps.added) > 0 && !d.settled(v) {
+		d.opened = append(d.opened, v)
+	}
+	for _, gap := range gaps.kept {
+		for _, name := range gap.head.Except {
+			if !slices.Contains(gap.base.Except, name) && !has(v.head, name) && !has(v.base, name) {
+				d.record(v, columnChange{fate: removed, base: sqlcols.Column{Name: name, Offset: gap.base.Offset}})
+			}
+		}
+		for _, name := range gap.base.Except {
+			if !slices.Contains(gap.head.Except, name) && !has(v.head, name) && !has(v.base, name) {
+				d.record(v, columnChange{fate: added, head: sqlcols.Column{Name: name, Offset: gap.head.Offset}})
+			}
+		}
+	}
+}
+
+func (d *columnDiff) record(v view, change columnChange) {
+	change.view, change.place = v, v.head.PlaceAt(change.head.Offset)
+	if change.fate == removed {
+		change.place = v.base.PlaceAt(change.base.Offset)
+	}
+	if !d.seen[change.name()] {
+		d.changes = append(d.changes, change)
+	}
+	d.seen[change.name()] = true
+	if change.fate == renamed {
+		d.seen[change.head.Name] = true
+	}
+}
+
+// settled reports whether the builds answer what the SQL leaves open in this view.
+func (d *columnDiff) settled(v view) bool {
+	return d.built() && !v.when.Has(world.Var, world.Adapter, world.Incremental)
+}
+
+func (d *columnDiff) doubt(v view, about string, place report.Place, format string, args ...any) {
+	if !d.seen["?"+about] && !d.settled(v) {
+		d.doubts = append(d.doubts, doubt{d.model.head.Key, fmt.Sprintf(format, args...), place})
+	}
+	d.seen["?"+about] = true
+}

@@ -1,0 +1,113 @@
+package changes
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/dbtship/dbtship/internal/report"
+	"github.com/dbtship/dbtship/internal/surface"
+)
+
+var stateRules = []Rule{
+	{
+		ID: "model-became-incremental", Level: report.Breaking,
+		Summary: "A model became incremental.",
+		Why:     "dbt merges into the table that the old release built, which may lack the key or the partitioning.",
+		check: func(c *comparison, f *findings) {
+			eachMaterialization(func(f *findings, change report.Change) {
+				if isIncremental(change.After) && !isIncremental(change.Before) {
+					f.change(withFullRefresh(change))
+				}
+			})(c, f)
+			for _, m := range c.publicModels() {
+				for _, v := range c.liveViews(m) {
+					if before, after := materialized(v.base), materialized(v.head); cmp.Or(before.Unknown, after.Unknown) != "" {
+						f.value(before, after, fmt.Sprintf("The materialization of `%s`", m.head.Key), report.Change{Subject: m.head.Key})
+					}
+				}
+			}
+		},
+	},
+	{
+		ID: "incremental-config-changed", Level: report.Breaking,
+		Summary: "The `unique_key`, strategy or partitioning of an incremental model changed.",
+		Why:     "The rows that consumers have stored follow the old setting, so the next run fails or duplicates them.",
+		check: storedConfig(isIncremental, withFullRefresh,
+			"unique_key", "incremental_strategy", "partition_by", "partitioned_by", "file_format", "table_type"),
+	},
+	{
+		ID: "snapshot-config-changed", Level: report.Breaking,
+		Summary: "The `unique_key`, strategy or partitioning of a snapshot changed.",
+		Why:     "The history that consumers have stored follows the old setting, and dbt cannot rebuild a snapshot.",
+		check: storedConfig(func(materialization string) bool { return materialization == "snapshot" },
+			func(change report.Change) report.Change {
+				change.Upgrade = fmt.Sprintf("Back up the snapshot `%s`, then migrate or drop it.", change.Model)
+				return change
+			},
+			"unique_key", "strategy", "updated_at", "partition_by", "snapshot_meta_column_names", "dbt_valid_to_current"),
+	},
+	{
+		ID: "stored-column-added", Level: report.Breaking,
+		Summary: "A column was added to a seed, or to an incremental model whose `on_schema_change` is `ignore` (the default) or `fail`.",
+		Why:     "The column never reaches the table that consumers have, or their next run fails, until they rebuild it.",
+		check: func(c *comparison, f *findings) {
+			c.eachColumn(added, func(change report.Change, column columnChange) {
+				if needsRebuild(column) {
+					change = withFullRefresh(withNewColumn(change, column))
+					change.Message += " The existing table does not get it by itself."
+					f.change(change)
+				}
+			})
+			for _, d := range c.columns {
+				for _, v := range d.opened {
+					if keepsOldColumns(v) && len(d.doubts) == 0 {
+						f.undecided(d.model.head.Key, d.model.head.Place,
+							"`%s` is incremental and may have gained columns%s: a new part of its output cannot be listed.", d.model.head.Key, v.when.Clause())
+					}
+				}
+			}
+		},
+	},
+}
+
+// isIncremental also accepts the materializations that packages derive from dbt's and name after it.
+func isIncremental(materialization string) bool {
+	return strings.Contains(materialization, "incremental")
+}
+
+func withFullRefresh(change report.Change) report.Change {
+	change.FullRefresh = true
+	change.Upgrade = fmt.Sprintf("Rebuild `%s` once with `--full-refresh`.", change.Model)
+	return change
+}
+
+// keepsOldColumns reports whether a consumer's table keeps its columns when the model's change.
+func keepsOldColumns(v view) bool {
+	stored := func(variant *surface.Variant) bool {
+		return isIncremental(materialized(variant).Text) || materialized(variant).Text == "seed"
+	}
+	follows := v.head.Config["on_schema_change"].Text
+	return stored(v.base) && stored(v.head) && follows != "append_new_columns" && follows != "sync_all_columns"
+}
+
+func needsRebuild(column columnChange) bool {
+	return column.view.shared && keepsOldColumns(column.view)
+}
+
+func storedConfig(applies func(materialization string) bool, advise func(report.Change) report.Change, keys ...string) func(*comparison, *findings) {
+	return func(c *comparison, f *findings) {
+		// A hidden model's table is in the consumer's warehouse too.
+		for _, m := range c.models.both() {
+			for _, v := range c.liveViews(m) {
+				if !applies(materialized(v.base).Text) || !applies(materialized(v.head).Text) {
+					continue
+				}
+				for _, key := range keys {
+					f.value(v.base.Config[key], v.head.Config[key], fmt.Sprintf("The `%s` of `%s`%s", key, m.head.Key, v.when.Clause()),
+						advise(report.Change{Subject: m.head.Key + "." + key, Model: m.head.Key, Place: m.head.Place}))
+				}
+			}
+		}
+	}
+}

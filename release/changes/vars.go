@@ -1,0 +1,187 @@
+package changes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dbtship/dbtship/internal/report"
+	"github.com/dbtship/dbtship/internal/surface"
+)
+
+var varRules = []Rule{
+	{
+		ID: "var-removed", Level: report.Breaking,
+		Summary: "A var or environment variable is no longer read.",
+		Why:     "A consumer's value is ignored from now on, with no warning from dbt.",
+		check: func(c *comparison, f *findings) {
+			for _, v := range c.vars.removed {
+				if macro := c.newAbsentMacro(v); macro != "" {
+					f.undecided(v.Name, c.head.Name.Place, "The package no longer reads the %s itself. `%s` may, but is not at hand.", describeVar(v), macro)
+					continue
+				}
+				f.change(report.Change{
+					Subject: v.Name, Before: defaultText(v), Place: v.Place, InBase: true,
+					Message: fmt.Sprintf("The %s is no longer read.", describeVar(v)),
+					Upgrade: fmt.Sprintf("If you set the %s, check the result without it.", describeVar(v)),
+				})
+			}
+		},
+	},
+	{
+		ID: "var-renamed", Level: report.Breaking,
+		Summary: "A var or environment variable was renamed.",
+		Why:     "A consumer's value under the old name is ignored from now on.",
+		check: func(c *comparison, f *findings) {
+			for _, v := range c.vars.renamed {
+				f.change(report.Change{
+					Subject: v.base.Name, Before: v.base.Name, After: v.head.Name, Place: v.head.Place,
+					Message: fmt.Sprintf("The %s was renamed to `%s`.", describeVar(v.base), v.head.Name),
+					Upgrade: fmt.Sprintf("If you set `%s`, set `%s` in its place.", v.base.Name, v.head.Name),
+				})
+			}
+		},
+	},
+	{
+		ID: "var-required", Level: report.Breaking,
+		Summary: "A default build, or a macro that existed, reads a var or environment variable that has no default and was not needed before.",
+		Why:     "dbt stops until the consumer sets it.",
+		check: func(c *comparison, f *findings) {
+			for _, v := range inOrder(c.head.Vars) {
+				if use := c.newlyRequired(v); use != nil {
+					f.change(report.Change{
+						Subject: v.Name, Before: defaultText(c.base.Vars[v.Name]), After: "required", Place: use.Place,
+						Message: fmt.Sprintf("The %s is now required: `%s` reads it, and it has no default.", describeVar(v), use.By),
+						Upgrade: fmt.Sprintf("Set the %s.", describeVar(v)),
+					})
+				}
+			}
+		},
+	},
+	{
+		ID: "var-default-changed", Level: report.Breaking,
+		Summary: "The default of a var or environment variable changed.",
+		Why:     "Consumers who do not set it get other results. The empty values `none`, `false`, `''`, `[]` and `{}` count as one.",
+		check: func(c *comparison, f *findings) {
+			for _, v := range c.vars.kept {
+				if before, after, changed := c.changedDefault(v); changed {
+					f.value(before, after, "The default of the "+describeVar(v.head), report.Change{
+						Subject: v.head.Name,
+						Upgrade: fmt.Sprintf("To keep the old behaviour, set the %s to `%s`.", describeVar(v.head), before.Text),
+					})
+				}
+			}
+		},
+	},
+	{
+		ID: "var-added", Level: report.Feature,
+		Summary: "A var or environment variable was added that consumers need not set.",
+		Why:     "Consumers can configure more.",
+		check: func(c *comparison, f *findings) {
+			for _, v := range c.vars.added {
+				if c.newlyRequired(v) == nil {
+					f.change(report.Change{Subject: v.Name, After: defaultText(v), Place: v.Place, Message: fmt.Sprintf("New %s.", describeVar(v))})
+				}
+			}
+		},
+	},
+}
+
+func matchVars(base, head *surface.Surface) matching[*surface.Var] {
+	// A var whose name goes to an absent dependency's macro is taken to be read there.
+	own := func(s, other *surface.Surface) []*surface.Var {
+		return without(inOrder(s.Vars), func(v *surface.Var) bool { return other.Vars[v.Name] == nil && other.Mentioned[v.Name] })
+	}
+	return match(own(base, head), own(head, base), func(v *surface.Var) string { return v.Name }, func(v *surface.Var) string {
+		s := head
+		if base.Vars[v.Name] == v {
+			s = base
+		}
+		return fmt.Sprint(inPackage(s, v.File), defaultText(v), sortedKeys(v.ReadBy))
+	})
+}
+
+func describeVar(v *surface.Var) string {
+	if name, found := strings.CutPrefix(v.Name, surface.EnvPrefix); found {
+		return "environment variable `" + name + "`"
+	}
+	return "var `" + v.Name + "`"
+}
+
+func defaults(v *surface.Var) []surface.Value {
+	if v.Declared != nil {
+		return []surface.Value{*v.Declared}
+	}
+	return v.Defaults
+}
+
+func defaultText(v *surface.Var) string {
+	switch {
+	case v == nil:
+		return ""
+	case len(defaults(v)) == 0:
+		return "no default"
+	case defaults(v)[0].Unknown != "":
+		return "computed"
+	}
+	return defaults(v)[0].Text
+}
+
+// changedDefault finds a default that is gone. Where a package reads a var with
+// several defaults, one that went away together with its file is no change.
+func (c *comparison) changedDefault(v pair[*surface.Var]) (before, after surface.Value, changed bool) {
+	old, current := defaults(v.base), defaults(v.head)
+	among := func(values []surface.Value, value surface.Value) bool {
+		return slices.ContainsFunc(values, func(other surface.Value) bool { return sameDefault(other.Text, value.Text) })
+	}
+	if len(old) == 0 || len(current) == 0 {
+		return before, after, false
+	}
+	if !slices.ContainsFunc(old, func(value surface.Value) bool { return among(current, value) }) {
+		return old[0], current[0], true
+	}
+	for _, before := range old {
+		elsewhere := func(value surface.Value) bool { return inPackage(c.head, value.File) != inPackage(c.base, before.File) }
+		inFile := without(current, elsewhere)
+		if v.head.Declared != nil {
+			inFile = current
+		}
+		if len(inFile) > 0 && !among(inFile, before) {
+			return before, inFile[0], true
+		}
+	}
+	return before, after, false
+}
+
+func (c *comparison) newlyRequired(v *surface.Var) *surface.Use {
+	old := c.base.Vars[v.Name]
+	if old == nil {
+		old = new(surface.Var)
+	}
+	if c.first || old.Required != nil {
+		return nil
+	}
+	if v.Required != nil {
+		return v.Required
+	}
+	for _, macro := range sortedKeys(v.RequiredByMacros) {
+		if _, known := old.RequiredByMacros[macro]; !known && c.base.Macros[macro] != nil && len(old.RequiredByMacros) == 0 {
+			return &surface.Use{By: macro, Place: v.RequiredByMacros[macro]}
+		}
+	}
+	return nil
+}
+
+// newAbsentMacro names a macro that a former reader of the var now calls, and whose code is not at hand.
+func (c *comparison) newAbsentMacro(v *surface.Var) string {
+	for _, key := range sortedKeys(v.ReadBy) {
+		if model := c.head.Models[key]; model != nil {
+			for _, macro := range model.AbsentMacros {
+				if !slices.Contains(c.base.Models[key].AbsentMacros, macro) {
+					return macro
+				}
+			}
+		}
+	}
+	return ""
+}
