@@ -137,11 +137,11 @@ func baselineError(t *testing.T, opts Options) error {
 }
 
 // actionsCheckout makes what actions/checkout does: one detached commit and no tags.
-func actionsCheckout(t *testing.T, url, ref string, fetchOptions ...string) *gittest.Repo {
+func actionsCheckout(t *testing.T, url, ref string) *gittest.Repo {
 	t.Helper()
 	clone := gittest.New(t)
 	clone.Git("remote", "add", "origin", url)
-	clone.Git(append([]string{"fetch", "--no-tags", "--depth=1", "origin", ref}, fetchOptions...)...)
+	clone.Git("fetch", "--no-tags", "--depth=1", "origin", ref)
 	clone.Git("checkout", "--detach", "FETCH_HEAD")
 	return clone
 }

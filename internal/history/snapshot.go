@@ -96,11 +96,12 @@ func (o *objects) fetchPackage(wanted ...gitstore.ID) error {
 	return explainPartial(o.repo.origin.fetchFiles(o.ctx, wanted))
 }
 
+// explainPartial keeps only the cause's text, so that it can never pass for fs.ErrNotExist.
 func explainPartial(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("this clone lacks some of the commit's files, and %w; use a full clone, made without --filter or --depth", err)
+	return fmt.Errorf("this clone lacks some of the commit's files, and %s; use a full clone, made without --filter or --depth", err.Error())
 }
 
 // tree reads a folder, which a treeless clone has to fetch.

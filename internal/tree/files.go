@@ -35,7 +35,7 @@ func pathError(op, name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if inner, ok := errors.AsType[*fs.PathError](err); ok && inner == err { //nolint:errorlint // A wrapped one comes with an explanation to keep.
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err
 	}
 	return &fs.PathError{Op: op, Path: name, Err: err}

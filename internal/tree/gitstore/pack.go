@@ -108,7 +108,7 @@ func (p *pack) readAt(offset int64, depth int) (content, error) {
 }
 
 func (p *pack) inflate(offset int64) (*packfile.ObjectHeader, []byte, error) {
-	scanner := p.scanners.Get().(*packfile.Scanner) //nolint:errcheck // The pool holds nothing else.
+	scanner := p.scanners.Get().(*packfile.Scanner)
 	defer p.scanners.Put(scanner)
 	header, err := scanner.SeekObjectHeader(offset)
 	if err != nil {
