@@ -17,7 +17,7 @@ import (
 	"github.com/dbtship/dbtship/internal/tree"
 )
 
-// A graph is a root project's entries. Names that start with "fails_" say what dbt must do.
+// graphs holds the entries of root projects. dbt must refuse those whose names start with "fails_".
 type graphs map[string][]string
 
 func hubGraphs(f *fixture) graphs {
@@ -34,6 +34,7 @@ func hubGraphs(f *fixture) graphs {
 	f.publishFor(`">=2.0.0"`, "acme/picky", "1.1.0")
 	f.publish("acme/comma", "1.0.0")
 	f.publishFor(`">=1.0.0,<2.0.0"`, "acme/comma", "1.1.0")
+	f.publish("acme/templated", "1.0.0", hubEntry("acme/utils", "{{ var('utils', '1.0.0') }}"))
 	f.publish("former/utils", "0.8.0")
 	f.hub.Redirect("former/utils", "acme/utils")
 	return graphs{
@@ -55,6 +56,7 @@ func hubGraphs(f *fixture) graphs {
 		"fails_only_prereleases":  {hubEntry("acme/utils", ">1.1.0")},
 		"fails_require_dbt":       {hubEntry("acme/picky", "1.1.0")},
 		"fails_comma_on_hub":      {hubEntry("acme/comma", "1.0.0")},
+		"fails_jinja_on_hub":      {hubEntry("acme/templated", "1.0.0")},
 		"fails_comma":             {`package: acme/utils, version: ">=0.9.0,<2.0.0"`},
 		"fails_two_numbers":       {`package: acme/utils, version: 1.0`},
 		"fails_unknown":           {hubEntry("acme/absent", "1.0.0")},
@@ -82,6 +84,7 @@ func otherGraphs(f *fixture) graphs {
 	f.publish("acme/from_git", "1.0.0", f.gitEntry("tools.git", "v1"))
 	f.project("sibling", hubEntry("acme/dates", "1.0.0"))
 	f.project("utils")
+	f.publish("acme/fails_itself", "1.0.0")
 	tarball := f.hub.AddArchive("packed", hubtest.Tarball(f.t, "packed-1", projectFiles("packed", hubEntry("acme/utils", "1.0.0"))))
 	return graphs{
 		"git_tag":             {f.gitEntry("tools.git", "v1")},
@@ -98,7 +101,7 @@ func otherGraphs(f *fixture) graphs {
 		"fails_git_revision":  {f.gitEntry("untagged", "v1")},
 		"fails_local_absent":  {"local: ../absent"},
 		"fails_local_and_hub": {"local: ../utils", hubEntry("acme/utils", "1.0.0")},
-		"fails_itself":        {"local: ."},
+		"fails_itself":        {hubEntry("acme/fails_itself", "1.0.0")},
 	}
 }
 

@@ -2,6 +2,8 @@ package deps_test
 
 import (
 	"errors"
+	"maps"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -41,7 +43,7 @@ func TestConflictsPointAtTheRootsEntry(t *testing.T) {
 		hubEntry("other/utils", "1.0.0"):    `two dependencies are named "utils": acme/utils from shop, and other/utils from shop`,
 		hubEntry("acme/shop", "1.0.0"):      `the project "shop" itself`,
 		"package: acme/dates":               "has no `version`",
-		`local: "{{ oops"`:                  "syntax error",
+		`local: "{{ oops"`:                  "not valid Jinja",
 		"local: ../absent":                  "cannot be opened",
 		"local: ../empty":                   "holds no dbt project",
 		"local: ../broken":                  "broken/packages.yml:1",
@@ -185,5 +187,18 @@ func TestCredentialsAppearInNoMessage(t *testing.T) {
 	}
 	if all := strings.Join(said, "\n") + f.log.String(); strings.Contains(all, "SECRET") {
 		t.Errorf("a secret shows in:\n%s", all)
+	}
+}
+
+func TestAnnotatedTagOverGitsOldProtocolFromAHook(t *testing.T) {
+	f := newFixture(t)
+	tagged := f.commit("tools", projectFiles("tools"))
+	f.git("tools", "tag", "--annotate", "--message=One", "v1")
+	f.commit("tools", files{"README.md": "later"})
+	t.Setenv("GIT_CONFIG_PARAMETERS", "'protocol.version=0'")
+	t.Setenv("GIT_DIR", f.write("users_repository", files{"HEAD": "untouched"}))
+	f.want(f.resolve(f.resolver(), f.project("shop", f.gitEntry("tools", "v1"))), "tools "+tagged)
+	if got := f.contents(os.DirFS(f.dir), "users_repository"); !maps.Equal(got, files{"HEAD": "untouched"}) {
+		t.Errorf("the user's repository now holds %q", got)
 	}
 }

@@ -14,6 +14,8 @@ import (
 // A revision is what a git entry's `revision:` stands for.
 type revision struct {
 	Commit string
+	// Object is what to fetch. Some servers give out an annotated tag, but not its commit alone.
+	Object string
 	// Moves is set for a branch.
 	Moves bool
 }
@@ -32,19 +34,19 @@ func (s *resolution) pinGit(ctx context.Context, requests []request) (*pin, erro
 	at := func(name string) remote {
 		return remote{what: repo.shown + " at " + wanted, server: repo.url, key: []string{string(KindGit), repo.url, name}}
 	}
-	found := revision{Commit: wanted}
+	found := revision{Commit: wanted, Object: wanted}
 	if !isCommit(wanted) {
 		found, err = remember(ctx, s, record[revision]{
 			remote: at(wanted),
 			fetch:  func(ctx context.Context) (revision, error) { return repo.lookUp(ctx, wanted) },
-			final:  func(r revision) bool { return !r.Moves },
+			final:  func(r revision) bool { return !r.Moves && exists(s.cachePath(at(r.Commit))) },
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
 	files, err := s.files(ctx, at(found.Commit), func(ctx context.Context, dir string) error {
-		return repo.export(ctx, found.Commit, dir)
+		return repo.export(ctx, found.Object, dir)
 	})
 	if err != nil {
 		return nil, err
@@ -105,21 +107,21 @@ func (r repository) lookUp(ctx context.Context, name string) (revision, error) {
 	}
 	for _, ref := range refs {
 		if commit := commits[ref]; isCommit(commit) {
-			return revision{Commit: commit, Moves: !strings.HasPrefix(ref, tag)}, nil
+			return revision{Commit: commit, Object: cmp.Or(commits[tag], commit), Moves: !strings.HasPrefix(ref, tag)}, nil
 		}
 	}
 	return revision{}, r.lacks(name)
 }
 
-// export writes a commit's files into dir.
-func (r repository) export(ctx context.Context, commit, dir string) error {
+// export writes the files of a commit or a tag object into dir.
+func (r repository) export(ctx context.Context, object, dir string) error {
 	return withGit(func(g git) error {
 		if err := g.run(ctx, nil, "init", "--quiet", "--bare", "--template="); err != nil {
 			return err
 		}
-		if err := g.run(ctx, nil, "--git-dir=.", "fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, commit); err != nil {
+		if err := g.run(ctx, nil, "--git-dir=.", "fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, object); err != nil {
 			if strings.Contains(err.Error(), "not our ref") {
-				return r.lacks(commit)
+				return r.lacks(object)
 			}
 			return r.unreachable(err)
 		}
@@ -131,7 +133,7 @@ func (r repository) export(ctx context.Context, commit, dir string) error {
 		if err := os.WriteFile(attributes, []byte("* -export-ignore -export-subst -filter\n"), 0o600); err != nil {
 			return err
 		}
-		return g.archive(ctx, commit, dir, r.shown)
+		return g.archive(ctx, object, dir, r.shown)
 	})
 }
 

@@ -41,14 +41,12 @@ func render(entry project.Dependency) (project.Dependency, error) {
 
 // renderValue quotes none of the source in its errors, as it may be a URL with credentials.
 func renderValue(key, source string) (string, error) {
-	template, err := jinja.Parse(key, source)
-	if err != nil {
-		return "", faultf("the Jinja in `%s:` has a syntax error; check its braces and quotes", key)
-	}
 	host := &defaultsOnly{}
-	output, err := jinja.NewState(host).Render(template, nil)
-	if err == nil && !host.guessed && !marker.Contains(output.Text) {
-		return output.Text, nil
+	if template, err := jinja.Parse(key, source); err == nil {
+		output, err := jinja.NewState(host).Render(template, nil)
+		if err == nil && !host.guessed && !marker.Contains(output.Text) {
+			return output.Text, nil
+		}
 	}
 	return "", &Unsupported{Message: fmt.Sprintf("`%s:` depends on %s, and dbtship reads no variables here; "+
 		"write the value out, or give a default as in env_var('NAME', 'default')", key, cmp.Or(host.needs, "Jinja that cannot be evaluated"))}

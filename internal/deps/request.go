@@ -37,6 +37,8 @@ type declarer struct {
 	archive string
 }
 
+func (d declarer) onHub() bool { return d.version != "" }
+
 func (d declarer) String() string { return strings.TrimSpace(d.name + " " + d.version) }
 
 // source names what the entry asks for, without credentials.
@@ -54,8 +56,11 @@ func (r *request) prepare() (kind Kind, key string, err error) {
 			"the private package %s needs a git provider's sign-in, which dbtship does not have; "+
 				"declare it as `git:` with its URL", r.source())}
 	}
-	if r.Dependency, err = render(r.Dependency); err != nil {
-		return "", "", err
+	// dbt takes the entries in the Hub's listing as they stand.
+	if !r.by.onHub() {
+		if r.Dependency, err = render(r.Dependency); err != nil {
+			return "", "", err
+		}
 	}
 	switch {
 	case r.Hub != "":
@@ -82,7 +87,7 @@ func (r *request) parseRange() (err error) {
 // findLocal opens the entry's folder and returns its identity, which is the same
 // by whatever relative path it is reached.
 func (r *request) findLocal() (key string, err error) {
-	if r.by.tree.FS == nil {
+	if r.by.onHub() {
 		return "", faultf("the local folder %s is not part of a Hub package; choose a version without that entry", r.source())
 	}
 	if r.local, err = r.by.tree.Sub(r.Local); err != nil {
