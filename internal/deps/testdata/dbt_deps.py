@@ -10,9 +10,7 @@ def main() -> None:
     runner = importlib.import_module("dbt.cli.main").dbtRunner()
     for folder in sys.argv[1:]:
         quiet = ["--log-level", "none", "--log-level-file", "none"]
-        result = runner.invoke(
-            ["deps", "--project-dir", folder, "--profiles-dir", folder, *quiet]
-        )
+        result = runner.invoke(["deps", "--project-dir", folder, "--profiles-dir", folder, *quiet])
         if not result.success:
             Path(folder, "error.txt").write_text(repr(result.exception), "utf-8")
 

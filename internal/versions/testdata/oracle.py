@@ -24,10 +24,7 @@ def main() -> None:
     answers = {
         "Readable": [readable(bound) for bound in asked["Bounds"]],
         "Order": [[a.compare(b) for b in versions] for a in versions],
-        "Allows": [
-            [semver.versions_compatible(version, *bounds) for version in versions]
-            for bounds in ranges
-        ],
+        "Allows": [[semver.versions_compatible(version, *bounds) for version in versions] for bounds in ranges],
     }
     json.dump(answers, sys.stdout)
 
