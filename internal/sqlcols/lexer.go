@@ -58,8 +58,8 @@ type lexer struct {
 	spaced bool
 	tokens []token
 	open   []int32
-	// contested is set once the text holds something that another lexis reads differently.
-	contested bool
+	// consulted holds the rules that mattered. A lexis that agrees on them reads the same.
+	consulted lexis
 	err       *Error
 }
 
@@ -74,7 +74,7 @@ func lowerASCII(s string) string {
 }
 
 func (l *lexer) run() {
-	l.tokens = make([]token, 0, len(l.sql)/8+1)
+	l.tokens = make([]token, 0, len(l.sql)/6+1)
 	for l.pos < len(l.sql) && l.err == nil {
 		l.step()
 	}
@@ -95,7 +95,7 @@ func (l *lexer) skip(end int) { l.pos, l.spaced = end, true }
 
 // allows reports whether a rule holds, at a place where it matters.
 func (l *lexer) allows(rule lexis) bool {
-	l.contested = true
+	l.consulted |= rule
 	return l.lexis.has(rule)
 }
 
@@ -120,7 +120,7 @@ func (l *lexer) step() {
 		l.blockComment()
 	case c == '$':
 		l.dollar()
-	case c == '@' && len(rest) > 1 && (isLetter(rest[1]) || rest[1] == '@'), c == '?' && !l.lexis.has(dollarStrings):
+	case c == '@' && len(rest) > 1 && (isLetter(rest[1]) || rest[1] == '@'), c == '?' && !l.allows(dollarStrings):
 		end := l.wordEnd(l.pos + len(rest) - len(strings.TrimLeft(rest[1:], "@")))
 		l.emit(valueToken, l.lower[l.pos:end], end)
 	case c == '[' && l.bracketName():

@@ -51,7 +51,7 @@ func (p *parser) scan(function string, expecting bool) {
 		key, next := p.key(0), p.key(1)
 		switch {
 		case leadsExpression(key) && (next != "(" || key != "all"):
-			if key == "," {
+			if key == "," || key == "from" {
 				position++
 			}
 			p.pos++
@@ -59,7 +59,7 @@ func (p *parser) scan(function string, expecting bool) {
 			continue
 		case !expecting, next == "=>", next == ":=", next == ":" && function == "{":
 			p.next()
-		case (next == "," || next == "from" || p.peek(1).kind == endToken) && keywordArgument(function, position, p.peek(0).text):
+		case (next == "," || next == "from" || p.peek(1).kind == endToken && (position > 0 || function == "week")) && keywordArgument(function, position, p.peek(0).text):
 			p.next()
 		case function != "" && p.lambda(position):
 		case p.startsOperand(0):
@@ -97,22 +97,29 @@ func (p *parser) lambda(position int) bool {
 }
 
 // clauses reads from WHERE on. None of it changes the columns, so it is lenient.
-func (p *parser) clauses() (hierarchical bool) {
+func (p *parser) clauses(s *selection) {
 	if !p.atClause(0) && !p.atMarker() {
-		return false
+		return
 	}
+	m, into := p.mark(), &s.clauses
 	expecting, options := false, false
 	for !p.atEnd() && !p.atSetOperator(0) && !p.at("select") && !p.at("from") {
 		key := p.key(0)
 		if p.atClause(0) {
-			hierarchical = hierarchical || key == "connect"
-			options = options || key == "settings" || key == "for"
-			expecting = false
+			switch expecting = false; key {
+			case "connect":
+				// CONNECT BY brings names of its own, such as LEVEL.
+				s.firstUnknown = -1
+			case "settings", "for":
+				options = true
+			case "order":
+				*into, into = p.take(m), &s.ordering
+			}
 		}
 		switch {
 		case p.accept("as") && p.at("("):
 			p.windowSpecification()
-		case key == "as":
+		case key == "as", p.accept("grouping", "sets"):
 		case leadsExpression(key):
 			p.pos++
 			expecting = !options
@@ -124,5 +131,5 @@ func (p *parser) clauses() (hierarchical bool) {
 		}
 		expecting = false
 	}
-	return hierarchical
+	*into = p.take(m)
 }

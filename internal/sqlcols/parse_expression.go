@@ -47,7 +47,7 @@ func (p *parser) expression(markerEnds bool) term {
 			t = p.operand(&c)
 		case p.atMarker() && (!markerEnds || c.cases > 0 || p.markerJoinsExpression()):
 			p.pos++
-		case (!markerEnds || c.cases > 0) && p.tokens[p.pos-1].kind == markerToken && p.startsOperand(0) && !followsExpression(p.key(0)):
+		case (!markerEnds || c.cases > 0) && p.afterMarker() && p.startsOperand(0) && !followsExpression(p.key(0)):
 			t = p.operand(&c)
 		case c.compound:
 			return term{}

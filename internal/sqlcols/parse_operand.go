@@ -76,7 +76,7 @@ func (p *parser) namedOperand() term {
 		p.next()
 		return t
 	}
-	doubtful := p.pos > 0 && p.tokens[p.pos-1].kind == markerToken ||
+	doubtful := p.afterMarker() ||
 		// On some warehouses double quotes make a string.
 		p.dialect.adapter == "" && p.peek(0).kind == quotedToken && next.key() != "."
 	ref := p.path()

@@ -7,6 +7,33 @@ import (
 	"github.com/dbtship/dbtship/internal/marker"
 )
 
+// atReshaping reports whether a clause that makes new columns of a source comes next.
+func (p *parser) atReshaping() bool {
+	switch p.key(0) {
+	case "pivot", "unpivot":
+		return p.key(1) == "(" || p.key(2) == "nulls"
+	case "match_recognize":
+		return p.key(1) == "("
+	case "changes":
+		return p.key(1) == "(" && p.key(3) == "=>"
+	}
+	return false
+}
+
+func (p *parser) reshaping(s *source) bool {
+	switch {
+	case !p.atReshaping():
+		return false
+	case p.at("pivot"), p.at("unpivot"):
+		s.steps = append(s.steps, step{pivot: p.pivot()})
+	default:
+		start, offset := p.pos, p.offset()
+		p.pos += p.after(1)
+		s.steps = append(s.steps, step{pivot: &pivot{shape: emptyDigest.tokens(p.tokens[start:p.pos]), offset: offset, opaque: true}})
+	}
+	return true
+}
+
 // pivot reads PIVOT (..) or UNPIVOT (..) after a source.
 func (p *parser) pivot() *pivot {
 	start := p.pos
@@ -168,7 +195,7 @@ func (p *parser) unpivotedColumns() {
 func (p *parser) pivotStatement() node {
 	pv := &pivot{offset: p.offset()}
 	unpivot := p.next().text == "unpivot"
-	from := p.source()
+	from := p.source(true)
 	start, m := p.pos, p.mark()
 	p.expect("on")
 	if p.err != nil {

@@ -32,9 +32,7 @@ func (p *parser) query() node {
 	p.cteList(w)
 	body := p.setOperation(p.intersection, "union", "except", "minus")
 	// Clauses after parentheses order the result, whose names they use.
-	m := p.mark()
-	p.clauses()
-	p.drop(m)
+	p.clauses(&selection{})
 	if !p.atEnd() {
 		p.fail("the end of the query")
 	}
@@ -76,7 +74,7 @@ func (p *parser) mentionedTables() (tables []*table) {
 
 // atCTE reports whether `name [(columns)] as (` comes next.
 func (p *parser) atCTE() bool {
-	if !p.peek(0).isName() || p.at("select") {
+	if !p.peek(0).isName() || reserved(p.key(0)) {
 		return false
 	}
 	ahead := 1
@@ -203,13 +201,17 @@ func (p *parser) setOperation(operand func() node, operators ...string) node {
 			return &setOperation{first, branches}
 		}
 		b.query = operand()
+		if s, ok := b.query.(*selection); ok {
+			// The last branch's ORDER BY is the whole result's.
+			s.ordering = uses{}
+		}
 		branches = append(branches, b)
 	}
 }
 
 // atMarkedBranch finds a second SELECT after a marker, which then holds the set operator.
 func (p *parser) atMarkedBranch() bool {
-	return p.at("select") && p.tokens[p.pos-1].kind == markerToken || p.atMarker() && p.key(1) == "select"
+	return p.at("select") && p.afterMarker() || p.atMarker() && p.key(1) == "select"
 }
 
 func (p *parser) branchHead(operator string) branch {

@@ -11,7 +11,7 @@ import (
 
 func (p *parser) selection() node {
 	s := &selection{firstUnknown: math.MaxInt}
-	m, offset := p.mark(), p.offset()
+	offset := p.offset()
 	fromFirst := p.accept("from")
 	if fromFirst {
 		s.from = p.joins()
@@ -24,11 +24,7 @@ func (p *parser) selection() node {
 	if !fromFirst && p.accept("from") {
 		s.from = p.joins()
 	}
-	if hierarchical := p.clauses(); hierarchical {
-		// CONNECT BY brings names of its own, such as LEVEL.
-		s.firstUnknown = -1
-	}
-	s.clauses = p.take(m)
+	p.clauses(s)
 	return s
 }
 
@@ -73,7 +69,9 @@ func (p *parser) atListEnd(ahead int) bool {
 func (p *parser) atItemEnd(ahead int) bool { return p.key(ahead) == "," || p.atListEnd(ahead) }
 
 func (p *parser) selectList(s *selection) {
+	m := p.mark()
 	asValue := p.selectModifiers()
+	s.distinct = p.take(m)
 	afterMarker := false
 	for !p.atListEnd(0) {
 		if p.atMarker() && !p.markerJoinsExpression() {
@@ -84,7 +82,7 @@ func (p *parser) selectList(s *selection) {
 		}
 		p.item(s, afterMarker)
 		afterMarker = false
-		if !p.accept(",") && !p.atListEnd(0) && p.tokens[p.pos-1].kind != markerToken && !p.atMarker() {
+		if !p.accept(",") && !p.atListEnd(0) && !p.afterMarker() && !p.atMarker() {
 			p.fail(`"," or FROM`)
 		}
 	}
@@ -157,12 +155,12 @@ func (s *selection) define(name string, position int) {
 func (p *parser) item(s *selection, afterMarker bool) {
 	start, patterns := p.pos, p.patterns
 	if p.accept("*") && !p.at("columns", "(") {
-		s.add(p.star(item{offset: int(p.tokens[start].offset)}, start))
+		s.add(p.star(item{offset: p.offsetOf(start)}, start))
 		return
 	}
 	prefix := p.prefixAlias()
 	it, t := p.expressionItem(true)
-	it.offset = int(p.tokens[start].offset)
+	it.offset = p.offsetOf(start)
 	if t.star {
 		s.add(p.star(it, start))
 		return
@@ -249,7 +247,7 @@ func (p *parser) alias(it *item, t term, start int) string {
 	case (next.isName() || next.kind == stringToken) && (p.atItemEnd(1) || p.peek(1).kind == markerToken):
 		p.doubts += unusual
 		return p.name()
-	case p.tokens[p.pos-1].kind == markerToken:
+	case p.afterMarker():
 		it.name = p.tokens[p.pos-1].text
 		return ""
 	}

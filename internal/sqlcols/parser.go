@@ -23,9 +23,14 @@ func Parse(sql, dialect string) (*Query, error) {
 	var best *Query
 	var bestDoubts int
 	var furthest *Error
-	for _, lexis := range d.readings {
-		l := lexer{sql: sql, lower: lower, lexis: lexis}
+	var tried []lexer
+	for _, reading := range d.readings {
+		if slices.ContainsFunc(tried, func(l lexer) bool { return (l.lexis^reading)&l.consulted == 0 }) {
+			continue
+		}
+		l := lexer{sql: sql, lower: lower, lexis: reading}
 		l.run()
+		tried = append(tried, lexer{lexis: reading, consulted: l.consulted})
 		p := parser{dialect: d, tokens: l.tokens, eof: token{offset: int32(len(sql))}, err: l.err}
 		root := p.script()
 		switch {
@@ -34,7 +39,7 @@ func Parse(sql, dialect string) (*Query, error) {
 		case p.err != nil && (furthest == nil || p.err.Offset > furthest.Offset):
 			furthest = p.err
 		}
-		if !l.contested || best != nil && bestDoubts == 0 {
+		if best != nil && bestDoubts == 0 {
 			break
 		}
 	}
@@ -81,9 +86,13 @@ func (p *parser) atEnd() bool { return p.peek(0).kind == endToken }
 
 func (p *parser) atMarker() bool { return p.peek(0).kind == markerToken }
 
-func (p *parser) offset() int {
-	if p.pos < len(p.tokens) {
-		return int(p.tokens[p.pos].offset)
+func (p *parser) afterMarker() bool { return p.pos > 0 && p.tokens[p.pos-1].kind == markerToken }
+
+func (p *parser) offset() int { return p.offsetOf(p.pos) }
+
+func (p *parser) offsetOf(index int) int {
+	if index < len(p.tokens) {
+		return int(p.tokens[index].offset)
 	}
 	return int(p.eof.offset)
 }
@@ -166,7 +175,7 @@ func (p *parser) list(entry func()) {
 }
 
 func (p *parser) name() string {
-	if t := p.peek(0); !t.isName() && t.kind != stringToken {
+	if t := p.peek(0); !t.isName() && t.kind != stringToken || t.text == "" {
 		p.fail("a name")
 	}
 	return lowerName(p.next())

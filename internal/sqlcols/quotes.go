@@ -37,7 +37,7 @@ func (l *lexer) quoted(prefixLength int) {
 		quote = rest[:3]
 	}
 	// A raw string of BigQuery keeps its backslashes, yet \' does not end it. Spark's ends there.
-	raw := strings.Contains(prefix, "r") && !l.lexis.has(tripleQuotes)
+	raw := strings.Contains(prefix, "r") && !l.allows(tripleQuotes)
 	start += len(quote)
 	for i := start; i < len(l.sql); i++ {
 		switch {
@@ -50,6 +50,9 @@ func (l *lexer) quoted(prefixLength int) {
 			i++
 		case isString:
 			l.emit(stringToken, l.sql[start:i], i+len(quote))
+			return
+		case i == start:
+			l.fail("this quoted name is empty")
 			return
 		default:
 			l.emit(quotedToken, strings.ToLower(strings.ReplaceAll(l.lower[start:i], quote+quote, quote)), i+1)

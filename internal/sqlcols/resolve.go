@@ -161,7 +161,7 @@ func (r *resolver) described(name string) *relation {
 		fields[i] = &store[i]
 	}
 	rel := relationOf(fields...)
-	if len(rel.gaps) == 0 {
+	if rel.unique = true; len(rel.gaps) == 0 {
 		rel.table = name
 	}
 	return rel

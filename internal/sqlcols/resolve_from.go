@@ -13,6 +13,9 @@ func (r *resolver) joins(joins []join, s *scope) {
 	// A join binds tighter than a comma, so USING looks back no further than first.
 	first := 0
 	for i := range joins {
+		if !r.spend(1) {
+			return
+		}
 		j := &joins[i]
 		if j.kind == commaJoin {
 			first = len(s.parts)
@@ -35,6 +38,7 @@ func (r *resolver) joins(joins []join, s *scope) {
 
 func (r *resolver) source(src *source, s *scope) (named, parts []binding) {
 	var b binding
+	var inner []binding
 	t, isTable := src.node.(*table)
 	switch {
 	case src.group != nil:
@@ -42,19 +46,21 @@ func (r *resolver) source(src *source, s *scope) (named, parts []binding) {
 		if r.joins(src.group, group); len(src.steps) == 0 {
 			return group.named, group.parts
 		}
-		b.relation = r.concatenated(group.parts)
+		b.relation, inner = r.concatenated(group.parts), group.named
 	case isTable:
 		b = binding{r.tableOrPath(t, s), t.path[len(t.path)-1], t.path}
 	default:
-		b.relation = r.numbered(src.node.resolve(r, r.beside(src, s)))
+		b.relation = src.node.resolve(r, r.beside(src, s))
 	}
 	for _, step := range src.steps {
 		if step.pivot != nil {
-			b.relation = r.pivot(step.pivot, b, s)
+			b.relation = r.numbered(b.relation)
+			b.relation = r.pivot(step.pivot, b, inner, s)
 		} else {
 			b = binding{relation: r.listed(b.relation, step.columns, step.exact), name: step.alias}
 		}
 	}
+	b.relation = r.numbered(b.relation)
 	parts = []binding{b}
 	if marker.Contains(b.name) {
 		// Any qualifier may be this relation's.
@@ -168,8 +174,10 @@ func (r *resolver) stripped(parts []binding, names []string, shared map[string]*
 	return out
 }
 
-func (r *resolver) pivot(pv *pivot, input binding, around *scope) *relation {
-	s := &scope{environment: around.environment, named: []binding{input}, parts: []binding{input}}
+// pivot reshapes input, which may be the join of the inner relations.
+func (r *resolver) pivot(pv *pivot, input binding, inner []binding, around *scope) *relation {
+	r.spend(len(inner))
+	s := &scope{environment: around.environment, named: append([]binding{input}, inner...), parts: []binding{input}}
 	d := r.follow(pv.shape, pv.uses, s)
 	if pv.opaque || !r.spend(len(input.fields)) {
 		return relationOf(gapField(d.number(input.digest()).key("pivot"), "the columns that this clause makes are not known", pv.offset))
@@ -181,7 +189,7 @@ func (r *resolver) pivot(pv *pivot, input binding, around *scope) *relation {
 		fields = append(fields, &field{Column: kept})
 	}
 	if pv.kept == nil {
-		fields = r.unused(pv, input)
+		fields = r.unused(pv, s)
 	}
 	for _, column := range pv.added {
 		fields = append(fields, declaredField(column, d.text(column.name)))
@@ -193,15 +201,15 @@ func (r *resolver) pivot(pv *pivot, input binding, around *scope) *relation {
 }
 
 // unused returns the columns that a pivot does not consume.
-func (r *resolver) unused(pv *pivot, input binding) []*field {
+func (r *resolver) unused(pv *pivot, s *scope) []*field {
 	used := map[string]*field{}
 	var names []string
 	for _, ref := range pv.refs {
 		name := ref.path[0]
-		if len(ref.path) > 1 && name == input.name {
+		if _, qualified := r.qualifier(s, ref.path[:1]); qualified && len(ref.path) > 1 {
 			name = ref.path[1]
 		}
 		used[name], names = &field{}, append(names, name)
 	}
-	return r.concatenated(r.stripped([]binding{input}, names, used, false)).fields
+	return r.concatenated(r.stripped(s.parts, names, used, false)).fields
 }

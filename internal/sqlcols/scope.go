@@ -42,21 +42,36 @@ type candidates struct {
 
 func (c *candidates) any() bool { return c.open != "" || c.opaque }
 
-func (r *resolver) consider(c *candidates, rel *relation, name string) {
+func (r *resolver) consider(c *candidates, parts []binding, name string) {
+	for _, part := range parts {
+		if !r.spend(len(part.gaps)) {
+			return
+		}
+		r.considerRelation(c, part.relation, name)
+	}
+}
+
+func (r *resolver) considerRelation(c *candidates, rel *relation, name string) {
 	if rel.table != "" {
 		c.severalComplete = c.severalComplete || c.complete != "" && c.complete != rel.table
 		c.complete = rel.table
 	}
 	for _, f := range rel.gaps {
 		switch {
-		case !r.spend(1+len(f.gap.Except)/16) || slices.Contains(f.gap.Except, name):
-		case f.gap.Table == "":
+		case !r.spend(len(f.gap.Except)/16) || slices.Contains(f.gap.Except, name):
+		case f.gap.Table == "", len(rel.fields) > 1 && r.mayBeNumbered(name):
 			c.opaque = true
 		default:
 			c.severalOpen = c.severalOpen || c.open != "" && c.open != f.gap.Table
 			c.open = f.gap.Table
 		}
 	}
+}
+
+// mayBeNumbered reports whether the warehouse may have made the name for a duplicate.
+func (r *resolver) mayBeNumbered(name string) bool {
+	stem := strings.TrimRight(name, "0123456789")
+	return r.dialect.has(numbersDuplicates) && stem != name && strings.HasSuffix(stem, "_")
 }
 
 // conclude records what is certain about a name, and returns its column.
@@ -81,9 +96,7 @@ func (r *resolver) columnOf(parts []binding, name string, ref reference) Column 
 		return f.Column
 	}
 	var c candidates
-	for _, part := range parts {
-		r.consider(&c, part.relation, name)
-	}
+	r.consider(&c, parts, name)
 	return r.conclude(c, name, ref)
 }
 
@@ -135,7 +148,7 @@ func (r *resolver) head(ref reference, s *scope) (column Column, fields []string
 func (r *resolver) bare(ref reference, from *scope) Column {
 	name := ref.path[0]
 	var c candidates
-	for s := from; s != nil; s = s.outer {
+	for s := from; s != nil && r.spend(len(s.named)); s = s.outer {
 		if s.remote && c.any() {
 			continue
 		}
@@ -145,9 +158,7 @@ func (r *resolver) bare(ref reference, from *scope) Column {
 			c.opaque = true
 			break
 		}
-		for _, part := range s.parts {
-			r.consider(&c, part.relation, name)
-		}
+		r.consider(&c, s.parts, name)
 		if s.selection != nil {
 			if position, ok := s.selection.aliases[name]; ok && position < s.position {
 				return s.lateralAlias(position, c)

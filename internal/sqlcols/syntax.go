@@ -43,8 +43,8 @@ type branch struct {
 type selection struct {
 	items []item
 	from  []join
-	// clauses holds what is used outside the select list and FROM.
-	clauses uses
+	// These are the uses of DISTINCT ON, of ORDER BY and of all other clauses.
+	distinct, ordering, clauses uses
 	// aliases gives the first item that defines each new name.
 	aliases map[string]int
 	// firstUnknown is the first item that may define names which we cannot see.
@@ -119,6 +119,8 @@ type join struct {
 	natural bool
 	using   []reference
 	on      uses
+	// depth counts the pivots of whole joins that this one holds.
+	depth int
 }
 
 // A source is one entry of FROM: a node, or joins in parentheses.

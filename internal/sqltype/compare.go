@@ -22,7 +22,9 @@ func (s Shift) String() string {
 // Compare tells how a type moved. It is Unknown when either side is not stated,
 // when they differ and either is not understood, and when the answer depends on
 // a warehouse that was not named.
-func Compare(before, after Type) Shift { return compare(before, after, 0) }
+func Compare(before, after Type) Shift {
+	return compare(before.beside(after), after.beside(before), 0)
+}
 
 func compare(before, after Type, depth int) Shift {
 	switch {

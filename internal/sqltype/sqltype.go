@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unique"
 
 	"github.com/dbtship/dbtship/internal/marker"
 )
@@ -15,6 +16,8 @@ import (
 // spellings of one type are not ==; ask Compare.
 type Type struct {
 	text string
+	// adapter is set when it gives the text a meaning of its own.
+	adapter unique.Handle[string]
 	shape
 }
 
@@ -32,7 +35,19 @@ func ParseFor(adapter, text string) Type {
 	if text == "" {
 		return Type{}
 	}
-	return Type{text, read(adapter, text)}
+	t := Type{text: text, shape: read(adapter, text)}
+	if adapter != "" && t.shape != read("", text) {
+		t.adapter = unique.Make(adapter)
+	}
+	return t
+}
+
+// beside reads a type of no particular warehouse as other's warehouse would.
+func (t Type) beside(other Type) Type {
+	if none := (unique.Handle[string]{}); t.adapter != none || other.adapter == none {
+		return t
+	}
+	return ParseFor(other.adapter.Value(), t.text)
 }
 
 // String is the type as it was spelled, in lower case and with regular spacing.

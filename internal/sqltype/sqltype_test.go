@@ -59,6 +59,12 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestOneSideNamesTheWarehouse(t *testing.T) {
+	if got := sqltype.Compare(sqltype.ParseFor("snowflake", "bigint"), sqltype.Parse("int")); got != sqltype.Same {
+		t.Errorf("got %v, want same", got)
+	}
+}
+
 func TestSpellingIsTidied(t *testing.T) {
 	for text, want := range map[string]string{
 		" NUMERIC ( 10 , 2 ) ":           "numeric(10,2)",
