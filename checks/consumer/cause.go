@@ -1,0 +1,147 @@
+package consumer
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dbtship/dbtship/internal/dbtrun"
+	"github.com/dbtship/dbtship/internal/project"
+)
+
+// configNeeded returns the vars and environment variables for want of which an incident happened.
+func (b *build) configNeeded(in incident) (vars, envVars []string) {
+	if name := capture(`Env var required but not provided: '([^']+)'`, in.message); name != "" {
+		return nil, []string{name}
+	}
+	if name := capture(`Required var '([^']+)' not found`, in.message); name != "" {
+		vars = append(vars, name)
+	}
+	// While dbt parses, a missing var is None, and the error that this leads to can be any.
+	inFile := func(v dbtrun.MissingVar) bool { return v.File == in.file && v.Path != "" }
+	if b.manifest == nil && (len(vars) > 0 || slices.ContainsFunc(b.missingVars, inFile) && !isJinjaSyntax(in.message)) {
+		for _, missing := range b.missingVars {
+			vars = append(vars, missing.Name)
+		}
+	}
+	// A package may check a var itself and name it in an error of its own.
+	if raisesOnPurpose(in) {
+		for _, frame := range in.frames {
+			for _, read := range pattern(`\bvar\(\s*["']([^"']+)`).FindAllStringSubmatch(frame.text, -1) {
+				if wordCount(in.message, read[1]) > 0 {
+					vars = append(vars, read[1])
+				}
+			}
+		}
+	}
+	return distinct(vars), nil
+}
+
+func (b *build) causeOf(in incident) cause {
+	var found cause
+	switch {
+	case strings.Contains(in.message, "This version of dbt is not supported"):
+		return unsuitableSetup
+	case in.node != nil && in.node.Kind == dbtrun.Seed && in.node.Package != b.pkg.Name:
+		return unsuitableSetup
+	case in.found:
+		return unexplained
+	case isFromDuckDB(in.message):
+		found = b.sqlCause(in)
+	default:
+		found = b.jinjaCause(in)
+	}
+	if found == packageFault && !b.blamesPackage(in) {
+		return unexplained
+	}
+	return found
+}
+
+// blamesPackage reports whether the failing code is the package's. With no
+// test project, whatever stops dbt from parsing was installed by the package.
+func (b *build) blamesPackage(in incident) bool {
+	if b.fixtures == nil && b.manifest == nil {
+		return true
+	}
+	return slices.ContainsFunc(in.frames, func(e excerpt) bool { return e.from(b.pkg) })
+}
+
+// jinjaCause judges an error that dbt raised itself.
+func (b *build) jinjaCause(in incident) cause {
+	code := in.origin.text
+	undefined := capture(`'(\w+)' is undefined`, in.message)
+	attribute := capture(`has no attribute '(\w+)'`, in.message)
+	switch {
+	case isJinjaSyntax(in.message):
+		return packageFault
+	case pattern(`In dispatch: No macro named|not implemented for (this )?adapter|No materialization '.*' was found for adapter|incremental strategy|No module named`).MatchString(in.message):
+		return b.unimplementedCause(in)
+	case strings.Contains(in.message, "which is disabled") && b.enablesByAdapter():
+		return otherDialect
+	case attribute != "" && regexp.MustCompile(`\b(target|adapter|this)\.`+attribute+`\b`).MatchString(code):
+		return otherDialect
+	case undefined != "" && asksAdapter(code) && regexp.MustCompile(`\bset\s+`+undefined+`\b`).MatchString(code):
+		return otherDialect
+	case undefined != "" || pattern(`'dict object' has no attribute|takes no keyword argument|takes not more than|depends on a`).MatchString(in.message) && !isLookup(code, attribute):
+		return packageFault
+	case raisesOnPurpose(in) && (asksAdapter(code) || strings.HasPrefix(in.origin.macro, "default__")):
+		return otherDialect
+	case in.node != nil && b.readsWarehouse(in.node) && b.depth == compileOnly:
+		return missingTable
+	case in.node != nil && (in.node.Kind == dbtrun.UnitTest || b.readsWarehouse(in.node) || strings.Contains(in.message, "enforced contract")):
+		return unexplained
+	case raisesOnPurpose(in) || asksAdapter(code) || b.manifest != nil && !strings.Contains(in.message, "Compilation Error"):
+		return unexplained
+	}
+	return packageFault
+}
+
+// isLookup reports whether code reads a missing attribute as data, and does not call it as a macro.
+func isLookup(code, attribute string) bool {
+	return attribute != "" && !regexp.MustCompile(`\.`+attribute+`\s*\(`).MatchString(code)
+}
+
+// unimplementedCause tells a dispatched macro that other adapters have from one that none has.
+func (b *build) unimplementedCause(in incident) cause {
+	name := capture(`No macro named '(\w+)'`, in.message)
+	implemented := func(m *project.Macro) bool { return strings.HasSuffix(m.Name, "__"+name) }
+	if name != "" && in.origin.from(b.pkg) && !slices.ContainsFunc(b.pkg.Macros, implemented) &&
+		strings.Contains(in.message, "namespace: '"+b.pkg.Name+"'") {
+		return packageFault
+	}
+	return otherDialect
+}
+
+// enablesByAdapter reports whether the package switches any node on or off by the kind of warehouse.
+func (b *build) enablesByAdapter() bool {
+	files := []string{b.pkg.Settings.File}
+	for _, node := range b.pkg.Nodes {
+		if node.Template != nil {
+			files = append(files, node.File)
+		}
+		for _, entry := range node.Properties {
+			files = append(files, entry.File)
+		}
+	}
+	repository := b.pkg.Tree
+	repository.Dir = "."
+	return slices.ContainsFunc(distinct(files), func(file string) bool {
+		return slices.ContainsFunc(pattern(`\benabled\b.*`).FindAllString(readText(repository, file), -1), asksAdapter)
+	})
+}
+
+// readsWarehouse reports whether a node's Jinja depends on what tables exist or hold.
+func (b *build) readsWarehouse(n *dbtrun.Node) bool {
+	return slices.ContainsFunc(b.manifest.Calls(n), func(n *dbtrun.Node) bool {
+		return pattern(`\b(run_query|statement|get_relation|load_relation|load_cached_relation|get_columns_in_relation)\s*\(`).MatchString(n.Code)
+	})
+}
+
+func raisesOnPurpose(in incident) bool {
+	accident := pattern(`is undefined|has no attribute|takes no keyword argument|takes not more than`).MatchString(in.message)
+	return strings.Contains(in.origin.text, "exceptions.raise_") && !accident && !isJinjaSyntax(in.message) && !isFromDuckDB(in.message)
+}
+
+func isJinjaSyntax(message string) bool {
+	return pattern(`(?m)^\s+line \d+$|Reached EOF without finding a close|Got an unexpected control flow|Got a block definition inside`).MatchString(message)
+}

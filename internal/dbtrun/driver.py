@@ -1,0 +1,187 @@
+"""Runs dbt for dbtship: one JSON request a line in, one JSON reply a line out.
+
+The process imports dbt once and keeps the manifest and the database between
+requests. It reports what happened and decides nothing.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import json
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@contextlib.contextmanager
+def replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    original = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, original)
+
+
+def only_nodes(node_ids: list[str] | None) -> contextlib.AbstractContextManager[None]:
+    """Narrows the selection by ID. dbt's own syntax would read names as patterns."""
+    if node_ids is None:
+        return contextlib.nullcontext()
+    selector = import_module("dbt.graph.selector").NodeSelector
+    select = selector.get_selected
+
+    def get_selected(*args: Any, **kwargs: Any) -> Any:
+        return select(*args, **kwargs).intersection(node_ids)
+
+    return replaced(selector, "get_selected", get_selected)
+
+
+def describe_file(thing: Any) -> Json | None:
+    """Returns the package and path of a dbt node, block or source file."""
+    file = getattr(thing, "file", thing)
+    package = getattr(file, "package_name", None) or getattr(file, "project_name", None)
+    path = getattr(file, "original_file_path", None)
+    if isinstance(package, str) and isinstance(path, str):
+        return {"package": package, "path": path.replace(os.sep, "/")}
+    return None
+
+
+def describe_exception(error: BaseException) -> Json:
+    """Most of dbt's parse errors do not say whose file is at fault; the stack does."""
+    suspects = [getattr(error, "node", None)]
+    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__name__", "").startswith("dbt.parser"):
+            suspects += [frame.f_locals.get(name) for name in ("node", "block", "source_file")]
+    file = next(filter(None, map(describe_file, suspects)), {})
+    return {"message": str(error) or type(error).__name__, **file}
+
+
+def describe_node(node: Any) -> Json:
+    depends_on = getattr(node, "depends_on", None)
+    test = getattr(node, "test_metadata", None)
+    return {
+        **(describe_file(node) or {}),
+        "id": node.unique_id,
+        "kind": str(node.resource_type),
+        "name": node.name,
+        "version": str(getattr(node, "version", None) or ""),
+        "materialized": getattr(getattr(node, "config", None), "materialized", None),
+        "relation": {
+            "database": getattr(node, "database", None),
+            "schema": getattr(node, "schema", None),
+            "name": getattr(node, "identifier", None),
+        },
+        "parents": getattr(depends_on, "nodes", None),
+        "macros": getattr(depends_on, "macros", None),
+        "code": getattr(node, "raw_code", None) or getattr(node, "macro_sql", None),
+        "test": test.name if test else None,
+        "column": getattr(node, "column_name", None),
+        "attached": getattr(node, "attached_node", None),
+    }
+
+
+class Driver:
+    def __init__(self) -> None:
+        self.runner = import_module("dbt.cli.main").dbtRunner
+        self.manifest: Any = None
+        self.missing_vars: list[Json] = []
+        self.watch_vars(import_module("dbt.context.base").Var)
+        self.watch_vars(import_module("dbt.context.providers").ParseVar)
+        loader = import_module("dbt.parser.manifest").ManifestLoader
+        loader.write_manifest_for_partial_parse = lambda _: None
+
+    def watch_vars(self, var_class: Any) -> None:
+        """While parsing, a missing var is None, and the error that follows does not name it."""
+        original = var_class.get_missing_var
+
+        def get_missing_var(var: Any, name: str) -> Any:
+            self.missing_vars.append({"name": str(name), **(describe_file(var._node) or {})})
+            return original(var, name)
+
+        var_class.get_missing_var = get_missing_var
+
+    def parse(self, request: Json) -> Json:
+        self.missing_vars.clear()
+        outcome = self.runner().invoke(request["args"])
+        if outcome.exception is not None:
+            return {"stop": describe_exception(outcome.exception), "missing": self.missing_vars}
+        manifest = self.manifest = outcome.result
+        groups = (manifest.nodes, manifest.sources, getattr(manifest, "unit_tests", {}))
+        groups += (getattr(manifest, "functions", {}), manifest.macros)
+        nodes = [describe_node(node) for group in groups for node in group.values()]
+        return {"nodes": nodes, "missing": self.missing_vars}
+
+    def compile(self, request: Json) -> Json:
+        """Compiles every node, where dbt would stop at the first that fails."""
+        task = import_module("dbt.task.compile").CompileTask
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(replaced(task, "raise_on_first_error", lambda _: False))
+            stack.enter_context(replaced(task, "MARK_DEPENDENT_ERRORS_STATUSES", []))
+            return self.invoke(request)
+
+    def invoke(self, request: Json) -> Json:
+        # Events outlive an exception in an on-run-end hook, which dbt's results do not.
+        results: dict[str, Json] = {}
+
+        def record(node_id: str, result: Any) -> None:
+            results[node_id] = {
+                "id": node_id,
+                "status": str(result.status),
+                "message": result.message,
+            }
+
+        def on_event(event: Any) -> None:
+            if event.info.name == "NodeFinished":
+                record(event.data.node_info.unique_id, event.data.run_result)
+
+        with only_nodes(request["only"]):
+            outcome = self.runner(self.manifest, [on_event]).invoke(request["args"])
+        for result in getattr(outcome.result, "results", []):
+            if hasattr(result, "node"):
+                record(result.node.unique_id, result)
+        for node_id, result in results.items():
+            if result["status"] == "error":
+                result["sql"] = getattr(self.manifest.nodes.get(node_id), "compiled_code", None)
+        stop = outcome.exception and describe_exception(outcome.exception)
+        return {"results": list(results.values()), "stop": stop}
+
+    def query(self, request: Json) -> Json:
+        (adapter,) = import_module("dbt.adapters.factory").FACTORY.adapters.values()
+        answers: list[Json] = []
+        with adapter.connection_named("dbtship"):
+            handle = adapter.connections.get_thread_connection().handle
+            for statement in request["args"]:
+                try:
+                    cursor = handle.cursor()
+                    cursor.execute(statement)
+                    rows = cursor.fetchall() if cursor.description else []
+                    answers.append({"rows": [[str(value) for value in row] for row in rows]})
+                except Exception as error:  # noqa: BLE001 - every adapter has its own classes
+                    answers.append({"error": str(error)})
+        return {"answers": answers}
+
+
+def main() -> None:
+    # Whatever dbt or a package prints must not reach the replies.
+    replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    # Nearly all that dbt allocates stays alive, so frequent collections only cost time.
+    gc.disable()
+    driver = Driver()
+    gc.freeze()
+    gc.set_threshold(2_000_000)
+    gc.enable()
+    for line in sys.stdin:
+        request = json.loads(line)
+        replies.write(json.dumps(getattr(driver, request["op"])(request)) + "\n")
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()
