@@ -181,3 +181,9 @@ func (o *outcome) stores(site render.Site) bool {
 	}
 	return found
 }
+
+// standIn takes another outcome's SQL and columns, and keeps its own world and config.
+func (o *outcome) standIn(other *outcome) {
+	o.Relation, o.Unreadable, o.SQL, o.PlaceAt = other.Relation, other.Unreadable, other.SQL, other.PlaceAt
+	o.tables, o.reads = other.tables, other.reads
+}

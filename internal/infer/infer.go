@@ -41,6 +41,7 @@ func (c *Cache) Surface(ctx context.Context, p *project.Project, dependencies []
 			Undeclared: map[string]surface.Use{}, Unresolved: map[string]surface.Use{},
 			Sources: map[string]*surface.SourceTable{}, Models: map[string]*surface.Model{},
 			Macros: map[string]*surface.Macro{}, Vars: map[string]*surface.Var{}, Mentioned: map[string]bool{},
+			Adapters: map[string]bool{},
 		},
 	}
 	b.scanCode()

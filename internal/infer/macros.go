@@ -42,6 +42,27 @@ func (b *builder) scanCode() {
 			macro.Implements = name
 		}
 	}
+	b.addForwardedKeywords()
+}
+
+// addForwardedKeywords gives a macro that hands its kwargs to an implementation the names which that takes.
+func (b *builder) addForwardedKeywords() {
+	for _, definition := range b.project.Macros {
+		macro, implementation := b.Macros[definition.Name], b.Macros["default__"+definition.Name]
+		if !definition.Definition.UsesKwargs || implementation == nil {
+			continue
+		}
+		for _, param := range implementation.Params[min(len(definition.Definition.Params), len(implementation.Params)):] {
+			macro.Params = addKeyword(macro.Params, param.Name, param.Default)
+		}
+	}
+}
+
+func addKeyword(params []surface.Param, name, fallback string) []surface.Param {
+	if slices.ContainsFunc(params, func(param surface.Param) bool { return param.Name == name }) {
+		return params
+	}
+	return append(params, surface.Param{Name: name, Default: fallback, KeywordOnly: true})
 }
 
 func params(macro *jinja.Macro, facts usage.Facts, needs *usage.Needs) []surface.Param {
@@ -54,26 +75,24 @@ func params(macro *jinja.Macro, facts usage.Facts, needs *usage.Needs) []surface
 		}
 	}
 	for _, keyword := range facts.Keywords {
-		if !slices.ContainsFunc(params, func(param surface.Param) bool { return param.Name == keyword.Name }) {
-			param := surface.Param{Name: keyword.Name, KeywordOnly: true}
-			if constant, ok := keyword.Default.(*jinja.Const); ok {
-				param.Default = jinja.Format(constant)
-			}
-			params = append(params, param)
+		fallback := ""
+		if constant, ok := keyword.Default.(*jinja.Const); ok {
+			fallback = jinja.Format(constant)
 		}
+		params = addKeyword(params, keyword.Name, fallback)
 	}
 	return params
 }
 
 func (b *builder) noteCall(code project.Code, call usage.Call) {
-	if _, known := b.Undeclared[call.Name]; known || call.Member == "" || call.Name == b.project.Name || render.Provides(call.Name) || isMethod(call.Member) {
+	if first, known := b.Undeclared[call.Name]; known && (call.Guarded || !first.Guarded) || call.Member == "" || call.Name == b.project.Name || render.Provides(call.Name) || isMethod(call.Member) {
 		return
 	}
 	if slices.ContainsFunc(b.dependencies, func(p *project.Project) bool { return p.Name == call.Name }) ||
 		slices.ContainsFunc(b.Absent, func(name string) bool { return project.SameName(name, call.Name) }) {
 		return
 	}
-	use := surface.Use{By: code.Place(1).File, Place: code.Place(call.Line)}
+	use := surface.Use{By: code.Place(1).File, Guarded: call.Guarded, Place: code.Place(call.Line)}
 	if code.Macro != nil {
 		use.By = code.Macro.Name
 	} else if code.Node != nil {

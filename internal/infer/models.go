@@ -61,7 +61,7 @@ func (b *builder) model(u *unit) *surface.Model {
 		return u.model
 	}
 	u.started = true
-	x := explore(func(w world.World, parent *outcome) *outcome { return b.evaluate(u, w, parent) })
+	x, refusals := b.exploreUnit(u)
 	first := x.outcomes[0]
 	if x.truncated {
 		first.Gaps = append(slices.Clip(first.Gaps), unreadable(first, "it has too many branches to try them all"))
@@ -70,7 +70,7 @@ func (b *builder) model(u *unit) *surface.Model {
 	model := &surface.Model{
 		Kind: node.Kind, Key: node.Key(), Name: node.Name, Current: node.Version == "" || node.Latest,
 		Table: render.ModelTable(node.Key()), Place: node.Place, Domain: node.Path[0],
-		Hidden: hidden(u.owner, first.Variant), Code: nodeCode(u.nodes...), Variants: distinctVariants(x.outcomes),
+		Hidden: hidden(u.owner, first.Variant), Code: nodeCode(u.nodes...), Variants: distinctVariants(x.outcomes), Refusals: refusals,
 	}
 	if len(node.Properties) > 0 {
 		model.Description = description(node.Properties[0])
@@ -87,6 +87,33 @@ func (b *builder) model(u *unit) *surface.Model {
 	return model
 }
 
+// exploreUnit tries a unit's worlds. A model that works only on the adapters
+// it names is taken on the first of them by default, so that its readers get its columns.
+func (b *builder) exploreUnit(u *unit) (*exploration, []surface.Refusal) {
+	x := explore(func(w world.World, parent *outcome) *outcome { return b.evaluate(u, w, parent) })
+	var refusals []surface.Refusal
+	var working world.World
+	for _, o := range x.outcomes {
+		onlyAdapter := len(o.When) == 1 && o.When.Has(world.Adapter)
+		switch {
+		case o.render.Err != nil && o.Enabled && !o.When.Has(world.Branch, world.TablesMissing):
+			refusals = append(refusals, surface.Refusal{When: o.When, Reason: o.Gaps[0].Reason})
+		case onlyAdapter && working == nil && x.outcomes[0].Unreadable && !o.Unreadable:
+			working = o.When
+		}
+	}
+	if working == nil {
+		return x, refusals
+	}
+	for _, o := range x.outcomes {
+		if o.Unreadable && !o.When.Has(world.Adapter) {
+			w, _ := o.When.Join(working)
+			o.standIn(b.evaluate(u, w, nil))
+		}
+	}
+	return x, refusals
+}
+
 // distinctVariants keeps the default and each world that differs from the one it extends.
 func distinctVariants(outcomes []*outcome) []*surface.Variant {
 	variants := []*surface.Variant{outcomes[0].Variant}
@@ -100,7 +127,7 @@ func distinctVariants(outcomes []*outcome) []*surface.Variant {
 		}
 		sameOutput := o.SameOutput(parent) || o.When.Has(world.Branch) && !reshapes(parent, o.Variant)
 		// A setting that only leads to an error is one that no consumer has.
-		refused := o.render.Err != nil && !parent.Unreadable
+		refused := o.Unreadable && o.render.Err != nil && !parent.Unreadable
 		if !refused && (!sameOutput || o.Enabled != parent.Enabled || !surface.SameConfig(o.Config, parent.Config)) {
 			o.Parent, standsFor[o] = parent, o.Variant
 			variants = append(variants, o.Variant)

@@ -72,7 +72,13 @@ func (b *builder) noteNeeds(model *surface.Model, o *outcome, all []*outcome) {
 			table.Required = use
 		}
 	}
-	b.notePassedSources(model, o)
+	for _, call := range o.render.AbsentCalls {
+		sameCall := func(other render.AbsentCall) bool { return other.Macro == call.Macro }
+		unknown, doubtful := doubt(func(other *outcome) bool { return slices.ContainsFunc(other.render.AbsentCalls, sameCall) })
+		if !doubtful || unknown.Kind != world.TablesMissing {
+			b.notePassedSources(model, call)
+		}
+	}
 	for _, read := range o.reads {
 		table := b.sourcesByTable[read.Table]
 		if table == nil || table.NeededColumns[read.Column].By != "" {
@@ -103,13 +109,11 @@ func (b *builder) mayBeSwitchedOff(o *outcome) string {
 }
 
 // notePassedSources records the source tables that a model hands to an absent macro, as a relation or by name.
-func (b *builder) notePassedSources(model *surface.Model, o *outcome) {
-	for _, call := range o.render.AbsentCalls {
-		for _, text := range call.Strings {
-			for _, table := range b.sourcesNamed[text] {
-				if table.Possibly == nil {
-					table.Possibly, table.Reason = &surface.Use{By: model.Key, Place: call.Place}, render.AbsentWhy(call.Macro)
-				}
+func (b *builder) notePassedSources(model *surface.Model, call render.AbsentCall) {
+	for _, text := range call.Strings {
+		for _, table := range b.sourcesNamed[text] {
+			if table.Possibly == nil {
+				table.Possibly, table.Reason = &surface.Use{By: model.Key, Place: call.Place}, render.AbsentWhy(call.Macro)
 			}
 		}
 	}

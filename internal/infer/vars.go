@@ -3,12 +3,12 @@ package infer
 import (
 	"slices"
 
-	"github.com/dbtship/dbtship/internal/jinja"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/render"
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/usage"
+	"github.com/dbtship/dbtship/internal/world"
 )
 
 func (b *builder) variable(name string, place report.Place) *surface.Var {
@@ -20,9 +20,9 @@ func (b *builder) variable(name string, place report.Place) *surface.Var {
 	return v
 }
 
-func addDefault(v *surface.Var, value surface.Value) {
-	if !slices.ContainsFunc(v.Defaults, func(other surface.Value) bool { return other.Text == value.Text && other.File == value.File }) {
-		v.Defaults = append(v.Defaults, value)
+func addDefault(v *surface.Var, value *surface.Default) {
+	if value != nil && !slices.ContainsFunc(v.Defaults, func(other surface.Default) bool { return other.Text == value.Text && other.File == value.File }) {
+		v.Defaults = append(v.Defaults, *value)
 	}
 }
 
@@ -39,22 +39,10 @@ func (b *builder) noteScannedVar(code project.Code, read usage.VarRead) {
 	v := b.variable(varName(read), place)
 	b.scannedVars[v.Name] = true
 	if read.Default != nil {
-		addDefault(v, writtenDefault(read.Default, place))
+		addDefault(v, b.renderer.WrittenDefault(read.Default, place))
 	} else if _, declared := b.project.Vars[v.Name]; code.Macro != nil && !read.Guarded && !declared {
 		v.RequiredByMacros[code.Macro.Name] = place
 	}
-}
-
-// writtenDefault describes a default by its code. One that uses the macro's own variables says nothing by itself.
-func writtenDefault(x jinja.Expr, place report.Place) surface.Value {
-	value := surface.Value{Text: jinja.Format(x), Place: place}
-	jinja.Inspect(x, func(node jinja.Node) bool {
-		if name, ok := node.(*jinja.Name); ok && !render.Provides(name.Name) {
-			value.Unknown = "`" + name.Name + "`"
-		}
-		return true
-	})
-	return value
 }
 
 // noteRender records the vars whose names only a render shows: those built in loops or passed to macros.
@@ -69,7 +57,12 @@ func (b *builder) noteRender(result *render.Result, model string) {
 			v.ReadBy[model] = true
 		}
 		if read.Default != nil && !b.scannedVars[read.Name] {
-			addDefault(v, *read.Default)
+			addDefault(v, &surface.Default{Value: *read.Default})
+		}
+	}
+	for _, offer := range result.Offers {
+		if offer.Kind == world.Adapter {
+			b.Adapters[offer.Value] = true
 		}
 	}
 	for _, call := range result.AbsentCalls {
@@ -99,7 +92,7 @@ func (b *builder) addDeclaredVars() {
 		if b.Vars[name] != nil || b.Mentioned[name] {
 			v := b.variable(name, entry.Place())
 			v.Place = entry.Place()
-			v.Declared = &surface.Value{Text: b.renderer.DeclaredVar(entry.Node), Place: v.Place}
+			v.Declared = b.renderer.DeclaredDefault(entry)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package project
 import (
 	"bytes"
 	"io/fs"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -44,6 +43,8 @@ type parsedFile struct {
 	snippets []Snippet
 	template *jinja.Template
 	faults   []report.Finding
+	// varFaults are in values under `vars`, which dbt renders only when they are read.
+	varFaults map[*yamldoc.Node]report.Finding
 }
 
 // identify returns a file's hash and a way to its bytes, which a git ref then need not read.
@@ -93,38 +94,4 @@ func parseFile(name string, data []byte, as syntax) *parsedFile {
 		file.faults = append(file.faults, jinjaFault(report.Place{File: name, Line: 1}, err))
 	}
 	return file
-}
-
-func (f *parsedFile) parseYAML(name string, data []byte) {
-	document, err := yamldoc.Parse(data)
-	if err != nil {
-		f.faults = append(f.faults, faultf(YAMLSyntax, report.Place{File: name, Line: err.Line},
-			"This is not valid YAML: %s. Check the indentation and quotes from this line on.", err.Message))
-		return
-	}
-	f.document = document
-	if bytes.Contains(data, []byte("{")) {
-		f.collectSnippets(name, document, map[*yamldoc.Node]bool{})
-	}
-}
-
-func (f *parsedFile) collectSnippets(name string, node *yamldoc.Node, seen map[*yamldoc.Node]bool) {
-	if text := node.Text(); strings.Contains(text, "{{") || strings.Contains(text, "{%") {
-		if seen[node] {
-			return
-		}
-		seen[node] = true
-		place := report.Place{File: name, Line: node.Line}
-		if template, err := parseTemplate(name, text); err != nil {
-			f.faults = append(f.faults, jinjaFault(place, err))
-		} else {
-			f.snippets = append(f.snippets, Snippet{template, node, place})
-		}
-	}
-	for _, item := range node.Elements() {
-		f.collectSnippets(name, item, seen)
-	}
-	for _, pair := range node.Entries() {
-		f.collectSnippets(name, pair.Value, seen)
-	}
 }

@@ -2,9 +2,11 @@ package project
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/dbtship/dbtship/internal/jinja"
 	"github.com/dbtship/dbtship/internal/report"
+	"github.com/dbtship/dbtship/internal/usage"
 )
 
 // Code is one piece of a project's Jinja: a macro, a node or a YAML value.
@@ -41,4 +43,13 @@ func (p *Project) Code() iter.Seq[Code] {
 			}
 		}
 	}
+}
+
+func (p *Project) readsVar(name string) bool {
+	for code := range p.Code() {
+		if slices.ContainsFunc(usage.Scan(code.Root).Vars, func(read usage.VarRead) bool { return read.Name == name }) {
+			return true
+		}
+	}
+	return false
 }

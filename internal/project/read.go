@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 
 	"github.com/dbtship/dbtship/internal/failure"
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/tree"
+	"github.com/dbtship/dbtship/internal/yamldoc"
 )
 
 // Read reads a project. What is wrong inside it becomes Faults, all of them in
@@ -26,6 +28,7 @@ func (c *Cache) Read(snapshot tree.Snapshot) (*Project, error) {
 	r.readDependencies()
 	r.readVars()
 	r.readResources()
+	r.checkVars()
 	if r.err != nil {
 		return nil, r.err
 	}
@@ -50,14 +53,15 @@ func ReadName(snapshot tree.Snapshot) (string, error) {
 }
 
 type reader struct {
-	project *Project
-	cache   *Cache
+	project   *Project
+	cache     *Cache
+	varFaults map[*yamldoc.Node]report.Finding
 	// err is the first failure to read a file. Going on without the file would make its contents look removed.
 	err error
 }
 
 func newReader(snapshot tree.Snapshot, cache *Cache) *reader {
-	return &reader{project: &Project{Tree: snapshot}, cache: cache}
+	return &reader{project: &Project{Tree: snapshot}, cache: cache, varFaults: map[*yamldoc.Node]report.Finding{}}
 }
 
 // inRepository turns a path in the project into one from the repository's root.
@@ -85,6 +89,7 @@ func (r *reader) adopt(file *parsedFile, err error) *parsedFile {
 	}
 	r.project.Faults = append(r.project.Faults, file.faults...)
 	r.project.Snippets = append(r.project.Snippets, file.snippets...)
+	maps.Copy(r.varFaults, file.varFaults)
 	return file
 }
 

@@ -18,8 +18,6 @@ const (
 // WhyTableColumns is the reason given for what depends on the columns that a consumer's table has.
 const WhyTableColumns = "the columns of a table in the warehouse"
 
-var commonAdapters = []string{"postgres", "redshift", "snowflake", "bigquery", "databricks", "spark"}
-
 func parentAdapter(adapter string) string {
 	switch adapter {
 	case "redshift":
@@ -33,7 +31,7 @@ func parentAdapter(adapter string) string {
 // otherAdapter returns an adapter for which code that singles out this one behaves differently from the default.
 func otherAdapter(adapter string) string {
 	if adapter == world.DefaultAdapter {
-		return commonAdapters[0]
+		return world.CommonAdapters()[0]
 	}
 	return adapter
 }
@@ -49,16 +47,19 @@ func (e *evaluation) adapterType() string {
 // differs by adapter is no change of this package, so only its own code counts.
 func (e *evaluation) readAdapter(s *jinja.State) string {
 	if s.Scope() == e.root && !e.quiet {
-		e.adapterReads = append(e.adapterReads, e.site())
+		e.uncompared, e.readsAdapter, e.justReadAdapter = append(e.uncompared, e.site()), true, true
 	}
 	return e.adapterType()
 }
 
 func (e *evaluation) comparedAdapter(value, other string) {
-	if value == world.DefaultAdapter && len(e.adapterReads) > 0 && other != "" && e.state.Scope() == e.root {
-		e.adapterCompared = true
-		e.offer(world.Adapter, "", otherAdapter(other))
+	if !e.readsAdapter || value != e.adapterType() || other == "" || e.state.Scope() != e.root {
+		return
 	}
+	if e.justReadAdapter {
+		e.uncompared, e.justReadAdapter = e.uncompared[:len(e.uncompared)-1], false
+	}
+	e.offer(world.Adapter, "", otherAdapter(other))
 }
 
 func (e *evaluation) target(s *jinja.State, name string) (jinja.Value, bool) {

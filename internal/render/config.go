@@ -114,7 +114,10 @@ func configText(value jinja.Value) string {
 	case *jinja.Dict:
 		for _, key := range v.Keys() {
 			item, _ := v.Get(key)
-			parts = append(parts, jinja.Str(key)+": "+configText(item))
+			// How BigQuery copies partitions is no part of the partitioning.
+			if key != "copy_partitions" {
+				parts = append(parts, jinja.Str(key)+": "+configText(item))
+			}
 		}
 		slices.Sort(parts)
 		return "{" + strings.Join(parts, ", ") + "}"

@@ -166,16 +166,16 @@ type evaluation struct {
 	columns Columns
 
 	// siteChoices sends all branches at one site the same way, so that a loop over many columns costs one more render.
-	siteChoices    map[Site]bool
-	lastBranch     string
-	flippedBoolean bool
+	siteChoices           map[Site]bool
+	lastBranch, branchWhy string
+	flippedBoolean        bool
 	// setVars are the values of the vars that the world switches on.
 	setVars []*jinja.Opaque
 	// stringVars holds the vars read so far by their text, to learn their other values from comparisons.
 	stringVars map[string][]string
-	// adapterReads holds where the package's own code read target.type, and adapterCompared whether it then compared it.
-	adapterReads    []Site
-	adapterCompared bool
+	// uncompared holds where the package's own code read target.type and did not then compare it with a name.
+	uncompared                    []Site
+	readsAdapter, justReadAdapter bool
 	// located are the relations whose location the code asked for.
 	located []*relation
 	// inProjectFile hides the package's own vars, as dbt does while it reads dbt_project.yml.
@@ -200,11 +200,9 @@ func (e *evaluation) renderNode() {
 
 func (e *evaluation) finish() {
 	e.Enabled = e.isEnabled()
-	if !e.adapterCompared {
-		for _, site := range e.adapterReads {
-			for _, adapter := range commonAdapters {
-				e.offerAt(site, world.Adapter, "", adapter)
-			}
+	for _, site := range e.uncompared {
+		for _, adapter := range world.CommonAdapters() {
+			e.offerAt(site, world.Adapter, "", adapter)
 		}
 	}
 }
@@ -253,7 +251,7 @@ func (e *evaluation) Choose(_ *jinja.State, condition *jinja.Opaque) bool {
 	id := strconv.FormatUint(condition.ID, 10)
 	_, second := e.setting(world.Branch, id)
 	if !second && !e.avoided[id] {
-		e.lastBranch = id
+		e.lastBranch, e.branchWhy = id, condition.Why
 		e.offerAt(site, world.Branch, id, condition.Why)
 	}
 	if e.siteChoices == nil {

@@ -44,7 +44,7 @@ func (e *evaluation) readVar(s *jinja.State, name string, value jinja.Value, has
 	}
 	read := VarRead{Name: name, Place: e.place()}
 	if hasValue {
-		described := e.describe(value, jinja.Repr, read.Place)
+		described := e.describe(value, defaultText, read.Place)
 		read.Default = &described
 	}
 	if scope := s.Scope().(*library); scope != e.root {

@@ -76,15 +76,3 @@ func (e *evaluation) describe(value jinja.Value, format func(jinja.Value) string
 	}
 	return described
 }
-
-// DeclaredVar describes a default in dbt_project.yml. Jinja in it is compared as code, since it is evaluated only where it is read.
-func (r *Renderer) DeclaredVar(node *yamldoc.Node) string {
-	template := r.root.snippets[node]
-	if template == nil {
-		return jinja.Repr(fromYAML(node, asWritten))
-	}
-	if only := loneExpression(template); only != nil {
-		return jinja.Format(only)
-	}
-	return jinja.Format(template)
-}

@@ -30,8 +30,16 @@ type Model struct {
 
 	// Variants holds the default first, and then each world that differs from the one it extends.
 	Variants []*Variant
+	// Refusals are the worlds in which its Jinja raises an error.
+	Refusals []Refusal
 	// Built holds the columns of the table as dbt built it; it is nil without a build.
 	Built []sqlcols.Column
+}
+
+// A Refusal is a world in which a model cannot be rendered.
+type Refusal struct {
+	When   world.World
+	Reason string
 }
 
 // A Variant is a model in one world.

@@ -19,6 +19,8 @@ type Surface struct {
 	Dependencies    []project.Dependency
 	// Absent names the dependencies whose code was not at hand.
 	Absent []string
+	// Adapters holds those that the package's code singles out.
+	Adapters map[string]bool
 	// Undeclared holds the packages whose macros are called though no dependency at hand provides them.
 	Undeclared map[string]Use
 	// Unresolved holds what models enabled by default refer to and do not find: "model" or "source.table".
@@ -47,6 +49,8 @@ type Value struct {
 // A Use is a place where a model or macro relies on something.
 type Use struct {
 	By string
+	// Guarded is set when the use stands under a condition that was not evaluated.
+	Guarded bool
 	report.Place
 }
 
@@ -140,15 +144,30 @@ type Var struct {
 	Name string
 	report.Place
 	// Declared is the default in dbt_project.yml, which beats those in Defaults.
-	Declared *Value
+	Declared *Default
 	// Defaults are given where the var is read.
-	Defaults []Value
+	Defaults []Default
 	// Required is set when a build under default settings reads the var and finds no value.
 	Required *Use
 	// RequiredByMacros holds the macros that always read the var with no default.
 	RequiredByMacros map[string]report.Place
 	// ReadBy holds the keys of the models that read it.
 	ReadBy map[string]bool
+}
+
+// A Default is a var's value when the consumer sets none.
+type Default struct {
+	Value
+	// ByAdapter holds the value for each adapter that the default singles out.
+	ByAdapter map[string]Value
+}
+
+// On returns the value on an adapter.
+func (d Default) On(adapter string) Value {
+	if value, found := d.ByAdapter[adapter]; found {
+		return value
+	}
+	return d.Value
 }
 
 // A DataTest is a test that runs on a consumer's data.

@@ -36,6 +36,11 @@ const (
 // DefaultAdapter stands for every adapter that the package does not single out. It is the one that the consumer test uses.
 const DefaultAdapter = "duckdb"
 
+// CommonAdapters are those that a package's consumers may use without the package naming them.
+func CommonAdapters() []string {
+	return []string{"postgres", "redshift", "snowflake", "bigquery", "databricks", "spark"}
+}
+
 // A Setting is one departure from the defaults.
 type Setting struct {
 	Kind        Kind

@@ -24,7 +24,7 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Mes
 
 // Parse reads one document. An empty one gives a nil Node.
 func Parse(data []byte) (*Node, *Error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder := yaml.NewDecoder(bytes.NewReader(hideFromLibrary(data)))
 	var document, second yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, nil
@@ -165,6 +165,7 @@ func lastWins(pairs []Pair) []Pair {
 }
 
 func fillScalar(node *Node, raw *yaml.Node) {
+	raw.Value = restoreHidden(raw)
 	node.Kind, node.text = Scalar, raw.Value
 	if raw.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		node.Line++ // The text starts below the | or >.

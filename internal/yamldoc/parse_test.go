@@ -11,6 +11,7 @@ func TestValuesAreReadAsPythonReadsThem(t *testing.T) {
 		"a: yes": true, "a: Off": false, "a: 'yes'": "yes", "a: y": "y",
 		"a: 1_000": 1000, "a: 010": 8, "a: 1.10": 1.1, "a: 1e3": "1e3", "a: 1.2.3": "1.2.3",
 		"a: 2020-01-01": "2020-01-01", "a: !!str 3": "3", "a:": nil, "a: ~": nil,
+		"{a: https://b.example/c?d=e#f}": "https://b.example/c?d=e#f", "? a\n: why?": "why?", `a: "b\/c\\/"`: `b/c\/`, `a: b\/c`: `b\/c`,
 		"a: 1\na: 2":                               2,
 		"\ufeffb: 1\r\na: x\r\n":                   "x",
 		"b: &b {a: 1}\n<<: *b":                     1,

@@ -81,9 +81,8 @@ func (c *comparison) diffColumns(m pair[*surface.Model]) *columnDiff {
 	if unparsable(c.base, m.base.File) || unparsable(c.head, m.head.File) {
 		return d
 	}
-	views := c.views(m)
-	for _, v := range views {
-		if v.live(m) && !onlyOtherAdapters(v, views) {
+	for _, v := range c.views(m) {
+		if v.live(m) {
 			d.compare(v)
 		}
 	}
@@ -91,13 +90,6 @@ func (c *comparison) diffColumns(m pair[*surface.Model]) *columnDiff {
 		d.compare(view{base: asBuilt(m.base), head: asBuilt(m.head), shared: true})
 	}
 	return d
-}
-
-// onlyOtherAdapters reports whether the view is unreadable because the model was written for other adapters than its own.
-func onlyOtherAdapters(v view, all []view) bool {
-	return v.base.Unreadable && v.head.Unreadable && slices.ContainsFunc(all, func(other view) bool {
-		return other.when.Has(world.Adapter) && !other.base.Unreadable && !other.head.Unreadable
-	})
 }
 
 func (d *columnDiff) built() bool { return d.model.base.Built != nil && d.model.head.Built != nil }

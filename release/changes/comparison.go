@@ -87,11 +87,27 @@ func (c *comparison) shared(model pair[*surface.Model], w world.World) bool {
 		switch setting.Kind {
 		case world.Var:
 			return c.base.Vars[setting.Name] == nil || c.head.Vars[setting.Name] == nil
+		case world.Adapter:
+			return !c.servedBefore(setting.Value)
 		case world.Branch:
 			return !branchesOn(model.base, setting) || !branchesOn(model.head, setting)
 		}
 		return false
 	})
+}
+
+// servedBefore is false for a rare adapter that the old release did not name. Supporting one breaks nobody.
+func (c *comparison) servedBefore(adapter string) bool {
+	return c.base.Adapters[adapter] || slices.Contains(world.CommonAdapters(), adapter)
+}
+
+// adapterWorlds returns the default world and one for each adapter that the old release served.
+func (c *comparison) adapterWorlds() []world.World {
+	worlds := []world.World{nil}
+	for _, adapter := range slices.Concat(world.CommonAdapters(), sortedKeys(c.base.Adapters)) {
+		worlds = append(worlds, world.World{{Kind: world.Adapter, Value: adapter}})
+	}
+	return worlds
 }
 
 func branchesOn(model *surface.Model, setting world.Setting) bool {

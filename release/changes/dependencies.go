@@ -3,7 +3,6 @@ package changes
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dbtship/dbtship/internal/project"
@@ -114,10 +113,11 @@ func checkUndeclared(c *comparison, f *findings) {
 	for _, name := range sortedKeys(c.head.Undeclared) {
 		use := c.head.Undeclared[name]
 		_, known := c.base.Undeclared[name]
-		dropped := slices.ContainsFunc(c.dependencies.removed, func(d project.Dependency) bool { return d.LikelyName() == name })
 		switch {
 		case known || c.first:
-		case len(c.head.Absent) > 0 && !dropped:
+		case use.Guarded:
+			f.undecided(name, use.Place, "`%s` calls a macro of `%s`, which is not declared, under a condition.", use.By, name)
+		case len(c.head.Absent) > 0:
 			f.undecided(name, use.Place, "`%s` calls a macro of `%s`, which is not declared. It may come with `%s`, which is not at hand.",
 				use.By, name, strings.Join(c.head.Absent, "`, `"))
 		default:

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dbtship/dbtship/internal/config"
@@ -181,9 +182,22 @@ func access(m *surface.Model) string {
 	return "protected"
 }
 
+const unnamedAdapters = " on the adapters that it does not name"
+
 func checkDisabled(c *comparison, f *findings) {
 	for _, m := range c.publicModels() {
 		name, place := m.head.Key, placeOf(m.head, "enabled")
+		for _, refusal := range m.head.Refusals {
+			old := slices.ContainsFunc(m.base.Refusals, func(old surface.Refusal) bool { return refusal.When.Includes(old.When) })
+			// A model that is unreadable by default is reported for its columns.
+			if !old && c.shared(m, refusal.When) && m.base.At(refusal.When).Enabled && !m.head.Default().Unreadable {
+				f.undecided(name, m.head.Place, "`%s` may no longer build%s: %s.", name, clauseOr(refusal.When, unnamedAdapters), refusal.Reason)
+			}
+		}
+		everywhere := " by default"
+		if slices.ContainsFunc(m.head.Variants, func(v *surface.Variant) bool { return v.Enabled && len(v.When) == 1 && v.When.Has(world.Adapter) }) {
+			everywhere = unnamedAdapters
+		}
 		for _, v := range c.views(m) {
 			// A var that a consumer sets may switch a model off. It must not stop switching it on.
 			switchedOn := !m.base.At(v.when.Only(world.Adapter)).Enabled
@@ -193,10 +207,10 @@ func checkDisabled(c *comparison, f *findings) {
 				if !v.shared && !v.when.Has(world.Var) && v.head.Parent != nil && v.head.Parent.Enabled {
 					f.undecided(name, place, "`%s` may now be disabled,%s.", name, v.when.Only(world.Branch).Clause())
 				}
-			case !v.when.Has(world.Var) || v.shared && switchedOn:
+			case v.shared && (switchedOn || !v.when.Has(world.Var)):
 				f.change(report.Change{
 					Subject: name, Model: name, Before: "enabled", After: "disabled", Place: place,
-					Message: fmt.Sprintf("%s `%s` is now disabled%s.", title(m.head.Kind), name, clauseOr(v.when, " by default")),
+					Message: fmt.Sprintf("%s `%s` is now disabled%s.", title(m.head.Kind), name, clauseOr(v.when, everywhere)),
 					Upgrade: fmt.Sprintf("If you use `%s`, enable it.", name),
 				})
 			}

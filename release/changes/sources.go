@@ -128,11 +128,15 @@ func (c *comparison) sourceRenamed(t pair[*surface.SourceTable]) bool {
 }
 
 func checkSourceLocations(c *comparison, f *findings) {
+	adapters := c.adapterWorlds()
 	for _, t := range c.sources.both() {
-		for _, place := range slices.Concat(t.base.Locations, t.head.Locations) {
-			before, after := t.base.LocationAt(place.When), t.head.LocationAt(place.When)
+		for _, w := range adapters {
+			before, after := t.base.LocationAt(w), t.head.LocationAt(w)
 			compare := func(part, subject string, before, after surface.Value) {
-				f.value(before, after, fmt.Sprintf("The default %s of source `%s`%s", part, subject, place.When.Clause()), report.Change{
+				if before.Text == after.Text {
+					return
+				}
+				f.value(before, after, fmt.Sprintf("The default %s of source `%s`%s", part, subject, w.Clause()), report.Change{
 					Subject: subject + "." + part, Place: t.head.Place,
 					Upgrade: fmt.Sprintf("If your data is in the old place, set the %s of source `%s` to it.", part, subject),
 				})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
+	"github.com/dbtship/dbtship/internal/world"
 )
 
 var stateRules = []Rule{
@@ -104,10 +105,27 @@ func storedConfig(applies func(materialization string) bool, advise func(report.
 					continue
 				}
 				for _, key := range keys {
-					f.value(v.base.Config[key], v.head.Config[key], fmt.Sprintf("The `%s` of `%s`%s", key, m.head.Key, v.when.Clause()),
+					f.value(storedSetting(v.base, v.when, key), storedSetting(v.head, v.when, key), fmt.Sprintf("The `%s` of `%s`%s", key, m.head.Key, v.when.Clause()),
 						advise(report.Change{Subject: m.head.Key + "." + key, Model: m.head.Key, Place: m.head.Place}))
 				}
 			}
 		}
 	}
+}
+
+// storedSetting returns a config value, with an adapter's own default strategy in place of none.
+func storedSetting(v *surface.Variant, w world.World, key string) surface.Value {
+	value := v.Config[key]
+	if key != "incremental_strategy" || value.Text != "" {
+		return value
+	}
+	switch adapter, _ := w.Get(world.Adapter, ""); adapter {
+	case "snowflake", "bigquery", "databricks":
+		value.Text = "merge"
+	case "postgres", "redshift":
+		if value.Text = "append"; v.Config["unique_key"].Text != "" {
+			value.Text = "delete+insert"
+		}
+	}
+	return value
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
+	"github.com/dbtship/dbtship/internal/world"
 )
 
 var varRules = []Rule{
@@ -63,12 +64,16 @@ var varRules = []Rule{
 		Summary: "The default of a var or environment variable changed.",
 		Why:     "Consumers who do not set it get other results. The empty values `none`, `false`, `''`, `[]` and `{}` count as one.",
 		check: func(c *comparison, f *findings) {
+			adapters := c.adapterWorlds()
 			for _, v := range c.vars.kept {
-				if before, after, changed := c.changedDefault(v); changed {
-					f.value(before, after, "The default of the "+describeVar(v.head), report.Change{
-						Subject: v.head.Name,
-						Upgrade: fmt.Sprintf("To keep the old behaviour, set the %s to `%s`.", describeVar(v.head), before.Text),
-					})
+				for _, w := range adapters {
+					adapter, _ := w.Get(world.Adapter, "")
+					if before, after, changed := c.changedDefault(v, adapter); changed {
+						f.value(before, after, "The default of the "+describeVar(v.head)+w.Clause(), report.Change{
+							Subject: v.head.Name,
+							Upgrade: fmt.Sprintf("To keep the old behaviour, set the %s to `%s`.", describeVar(v.head), before.Text),
+						})
+					}
 				}
 			}
 		},
@@ -108,9 +113,9 @@ func describeVar(v *surface.Var) string {
 	return "var `" + v.Name + "`"
 }
 
-func defaults(v *surface.Var) []surface.Value {
+func defaults(v *surface.Var) []surface.Default {
 	if v.Declared != nil {
-		return []surface.Value{*v.Declared}
+		return []surface.Default{*v.Declared}
 	}
 	return v.Defaults
 }
@@ -129,8 +134,14 @@ func defaultText(v *surface.Var) string {
 
 // changedDefault finds a default that is gone. Where a package reads a var with
 // several defaults, one that went away together with its file is no change.
-func (c *comparison) changedDefault(v pair[*surface.Var]) (before, after surface.Value, changed bool) {
-	old, current := defaults(v.base), defaults(v.head)
+func (c *comparison) changedDefault(v pair[*surface.Var], adapter string) (before, after surface.Value, changed bool) {
+	var old, current []surface.Value
+	for _, value := range defaults(v.base) {
+		old = append(old, value.On(adapter))
+	}
+	for _, value := range defaults(v.head) {
+		current = append(current, value.On(adapter))
+	}
 	among := func(values []surface.Value, value surface.Value) bool {
 		return slices.ContainsFunc(values, func(other surface.Value) bool { return sameDefault(other.Text, value.Text) })
 	}
