@@ -32,7 +32,7 @@ func (c *Cache) Surface(ctx context.Context, p *project.Project, dependencies []
 	b := &builder{
 		cache: c, project: p, dependencies: dependencies, renderer: render.New(p, dependencies),
 		units: map[string]*unit{}, sourcesByTable: map[string]*surface.SourceTable{},
-		scannedVars: map[string]bool{}, dependencyVars: map[*project.Project]map[string]bool{},
+		knownDefaults: map[[3]string]bool{}, scannedVars: map[string]bool{}, dependencyVars: map[*project.Project]map[string]bool{},
 		Surface: &surface.Surface{
 			Name:       surface.Value{Text: p.Name, Place: p.Settings.KeyPlace("name")},
 			RequireDbt: p.RequireDbt, RequireDbtPlace: p.Settings.KeyPlace("require-dbt-version"),
@@ -67,6 +67,8 @@ type builder struct {
 	sourcesNamed map[string][]*surface.SourceTable
 	// scannedVars holds the vars that the package names literally.
 	scannedVars map[string]bool
+	// knownDefaults holds each var's name, file and default that was recorded.
+	knownDefaults map[[3]string]bool
 	// dependencyVars holds the same for the dependencies whose macros have read a var.
 	dependencyVars map[*project.Project]map[string]bool
 }

@@ -1,8 +1,6 @@
 package infer
 
 import (
-	"slices"
-
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/render"
 	"github.com/dbtship/dbtship/internal/report"
@@ -20,8 +18,12 @@ func (b *builder) variable(name string, place report.Place) *surface.Var {
 	return v
 }
 
-func addDefault(v *surface.Var, value *surface.Default) {
-	if value != nil && !slices.ContainsFunc(v.Defaults, func(other surface.Default) bool { return other.Text == value.Text && other.File == value.File }) {
+func (b *builder) addDefault(v *surface.Var, value *surface.Default) {
+	if value == nil {
+		return
+	}
+	if key := [3]string{v.Name, value.File, value.Text}; !b.knownDefaults[key] {
+		b.knownDefaults[key] = true
 		v.Defaults = append(v.Defaults, *value)
 	}
 }
@@ -39,7 +41,7 @@ func (b *builder) noteScannedVar(code project.Code, read usage.VarRead) {
 	v := b.variable(varName(read), place)
 	b.scannedVars[v.Name] = true
 	if read.Default != nil {
-		addDefault(v, b.renderer.WrittenDefault(read.Default, place))
+		b.addDefault(v, b.renderer.WrittenDefault(read.Default, place))
 	} else if _, declared := b.project.Vars[v.Name]; code.Macro != nil && !read.Guarded && !declared {
 		v.RequiredByMacros[code.Macro.Name] = place
 	}
@@ -57,7 +59,7 @@ func (b *builder) noteRender(result *render.Result, model string) {
 			v.ReadBy[model] = true
 		}
 		if read.Default != nil && !b.scannedVars[read.Name] {
-			addDefault(v, &surface.Default{Value: *read.Default})
+			b.addDefault(v, &surface.Default{Value: *read.Default})
 		}
 	}
 	for _, offer := range result.Offers {

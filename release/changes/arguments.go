@@ -132,10 +132,13 @@ func paramIndex(m *surface.Macro, param surface.Param) int {
 	return slices.IndexFunc(m.Params, func(other surface.Param) bool { return other.Name == param.Name && !other.KeywordOnly })
 }
 
-// sameDefault compares canonical Jinja, taking all the ways of writing "nothing" as one.
-func sameDefault(a, b string) bool {
-	empty := func(text string) bool {
-		return slices.Contains([]string{"", "none", "None", "false", "False", "''", `""`, "[]", "{}", "()"}, text)
+func sameDefault(a, b string) bool { return canonicalDefault(a) == canonicalDefault(b) }
+
+// canonicalDefault takes all the ways of writing "nothing" as one.
+func canonicalDefault(text string) string {
+	switch text {
+	case "None", "False", "''", "[]", "{}", "()":
+		return ""
 	}
-	return a == b || empty(a) && empty(b)
+	return text
 }

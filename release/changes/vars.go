@@ -67,7 +67,10 @@ var varRules = []Rule{
 			adapters := c.adapterWorlds()
 			for _, v := range c.vars.kept {
 				for _, w := range adapters {
-					adapter, _ := w.Get(world.Adapter, "")
+					adapter, named := w.Get(world.Adapter, "")
+					if named && !variesByAdapter(v.base) && !variesByAdapter(v.head) {
+						break
+					}
 					if before, after, changed := c.changedDefault(v, adapter); changed {
 						f.value(before, after, "The default of the "+describeVar(v.head)+w.Clause(), report.Change{
 							Subject: v.head.Name,
@@ -120,6 +123,10 @@ func defaults(v *surface.Var) []surface.Default {
 	return v.Defaults
 }
 
+func variesByAdapter(v *surface.Var) bool {
+	return slices.ContainsFunc(defaults(v), func(value surface.Default) bool { return len(value.ByAdapter) > 0 })
+}
+
 func defaultText(v *surface.Var) string {
 	switch {
 	case v == nil:
@@ -135,33 +142,29 @@ func defaultText(v *surface.Var) string {
 // changedDefault finds a default that is gone. Where a package reads a var with
 // several defaults, one that went away together with its file is no change.
 func (c *comparison) changedDefault(v pair[*surface.Var], adapter string) (before, after surface.Value, changed bool) {
-	var old, current []surface.Value
-	for _, value := range defaults(v.base) {
-		old = append(old, value.On(adapter))
-	}
-	for _, value := range defaults(v.head) {
-		current = append(current, value.On(adapter))
-	}
-	among := func(values []surface.Value, value surface.Value) bool {
-		return slices.ContainsFunc(values, func(other surface.Value) bool { return sameDefault(other.Text, value.Text) })
-	}
+	old, current := defaults(v.base), defaults(v.head)
 	if len(old) == 0 || len(current) == 0 {
 		return before, after, false
 	}
-	if !slices.ContainsFunc(old, func(value surface.Value) bool { return among(current, value) }) {
-		return old[0], current[0], true
+	texts, byFile := map[string]bool{}, map[string][]surface.Value{}
+	for _, item := range current {
+		value, file := item.On(adapter), inPackage(c.head, item.File)
+		texts[canonicalDefault(value.Text)], byFile[file] = true, append(byFile[file], value)
 	}
-	for _, before := range old {
-		elsewhere := func(value surface.Value) bool { return inPackage(c.head, value.File) != inPackage(c.base, before.File) }
-		inFile := without(current, elsewhere)
+	anyKept := false
+	for _, item := range old {
+		before = item.On(adapter)
+		same := func(value surface.Value) bool { return sameDefault(value.Text, before.Text) }
+		inFile := byFile[inPackage(c.base, item.File)]
 		if v.head.Declared != nil {
-			inFile = current
+			inFile = []surface.Value{v.head.Declared.On(adapter)}
 		}
-		if len(inFile) > 0 && !among(inFile, before) {
+		if len(inFile) > 0 && !slices.ContainsFunc(inFile, same) {
 			return before, inFile[0], true
 		}
+		anyKept = anyKept || texts[canonicalDefault(before.Text)]
 	}
-	return before, after, false
+	return old[0].On(adapter), current[0].On(adapter), !anyKept
 }
 
 func (c *comparison) newlyRequired(v *surface.Var) *surface.Use {
