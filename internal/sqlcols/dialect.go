@@ -36,6 +36,7 @@ const (
 	implicitRecursion                   // a CTE may read itself without RECURSIVE
 	implicitLateral                     // a subquery in FROM sees the tables before it
 	numbersDuplicates                   // a second a becomes a_1
+	equalsAlias                         // a = b selects b as a
 	usingStaysInPlace                   // USING does not move its columns to the front
 )
 
@@ -67,7 +68,7 @@ func dialectOf(adapter string) *dialect {
 	case "trino", "athena":
 		return one(0, fieldGivesName|structColumns)
 	case "sqlserver", "fabric", "synapse":
-		return one(tsqlLexis, implicitRecursion|usingStaysInPlace)
+		return one(tsqlLexis, implicitRecursion|equalsAlias|usingStaysInPlace)
 	case "clickhouse":
 		return one(clickhouseLexis, structColumns|usingStaysInPlace)
 	}

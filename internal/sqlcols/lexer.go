@@ -238,7 +238,7 @@ func (l *lexer) symbol(rest string) {
 		l.open = append(l.open, int32(len(l.tokens)))
 	case ")", "]", "}":
 		last := len(l.open) - 1
-		if last < 0 || !strings.Contains("() [] {}", l.tokens[l.open[last]].text+text) {
+		if last < 0 || !paired(l.tokens[l.open[last]].text, text) {
 			l.fail(fmt.Sprintf("this %q closes nothing", text))
 			return
 		}
@@ -246,4 +246,8 @@ func (l *lexer) symbol(rest string) {
 		l.open = l.open[:last]
 	}
 	l.emit(symbolToken, text, l.pos+len(text))
+}
+
+func paired(open, closing string) bool {
+	return open == "(" && closing == ")" || open == "[" && closing == "]" || open == "{" && closing == "}"
 }

@@ -82,7 +82,7 @@ func (p *parser) startsOperand(ahead int) bool {
 	case endToken:
 		return false
 	case symbolToken:
-		return len(t.text) == 1 && strings.Contains("([{+-~!", t.text)
+		return len(t.text) == 1 && strings.ContainsAny(t.text, "([{+-~!")
 	case wordToken:
 		next := p.key(ahead + 1)
 		return !reserved(t.text) && next != "by" && !p.atSetOperator(ahead)
@@ -220,53 +220,3 @@ func (p *parser) castOf(operand term) term {
 	}
 	return t
 }
-
-// typeName reads a type of one or more words, with its arguments.
-func (p *parser) typeName() sqltype.Type {
-	start := p.pos
-	first := p.next()
-	for p.at(".") && p.peek(1).isName() {
-		p.pos += 2
-	}
-	for p.typeContinues(first.text) {
-	}
-	tokens := p.tokens[start:p.pos]
-	if len(tokens) == 1 {
-		return sqltype.ParseFor(p.dialect.adapter, first.text)
-	}
-	var text strings.Builder
-	for i := range tokens {
-		if tokens[i].key() != "." && (i == 0 || tokens[i-1].key() != ".") {
-			text.WriteByte(' ')
-		}
-		text.WriteString(tokens[i].text)
-	}
-	return sqltype.ParseFor(p.dialect.adapter, text.String())
-}
-
-func (p *parser) typeContinues(first string) bool {
-	switch {
-	case p.at("("), p.at("[", "]"), p.at("[") && p.peek(1).kind == valueToken && p.key(2) == "]":
-		p.next()
-		return true
-	case p.at("<") && genericType(p.tokens[p.pos-1].key()):
-		for depth := 0; !p.atEnd(); {
-			switch p.next().key() {
-			case "<":
-				depth++
-			case ">":
-				depth--
-			}
-			if depth == 0 {
-				break
-			}
-		}
-		return true
-	case first == "interval":
-		return p.unit()
-	}
-	return first == "double" && p.accept("precision") || p.accept("varying") || p.accept("array") ||
-		p.accept("with", "time", "zone") || p.accept("without", "time", "zone") || p.accept("with", "local", "time", "zone")
-}
-
-func genericType(word string) bool { return word == "array" || word == "struct" || word == "map" }

@@ -1,6 +1,9 @@
 package sqlcols
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 func (p *parser) joins() []join {
 	joins := []join{{source: p.source(true)}}
@@ -42,10 +45,9 @@ func (p *parser) reshapedJoin(joins []join) []join {
 		whole.depth = max(whole.depth, j.depth+1)
 	}
 	if whole.depth > maxDepth {
-		p.fail("fewer pivots")
+		p.err = &Error{p.offset(), fmt.Sprintf("pivots nest more than %d deep; move inner parts into CTEs", maxDepth)}
 	}
-	for p.reshaping(&whole.source) || p.sourceSuffix(&whole.source) {
-	}
+	p.sourceSuffixes(&whole.source, true)
 	return append(joins[:first], whole)
 }
 
@@ -109,7 +111,8 @@ func (p *parser) join(length int) join {
 	p.pos += length
 	if has("array") {
 		start := p.pos
-		for p.skipToJoin(); p.accept(","); p.skipToJoin() {
+		for more := true; more; more = p.accept(",") {
+			p.skipToJoin()
 		}
 		j.node = &function{shape: emptyDigest.tokens(p.tokens[start:p.pos]), offset: int(words[0].offset), open: true}
 		return j

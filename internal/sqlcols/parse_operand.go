@@ -61,8 +61,11 @@ func (p *parser) namedOperand() term {
 	case (word == "cast" || word == "try_cast" || word == "safe_cast") && next.key() == "(":
 		p.pos++
 		return p.cast()
-	case genericType(word) && next.key() == "<" && p.peek(2).isName() && (word != "map" || !next.spaced):
+	case genericType(word) && next.key() == "<" && p.peek(2).isName() && (word == "array" || word == "struct" || !next.spaced):
 		p.typeName()
+		if p.peek(0).kind == stringToken {
+			p.pos++
+		}
 		return term{}
 	case word == "array" && next.key() == "[", word == "map" && next.key() == "{":
 		p.pos++

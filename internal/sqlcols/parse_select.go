@@ -1,13 +1,6 @@
 package sqlcols
 
-import (
-	"cmp"
-	"math"
-	"strings"
-
-	"github.com/dbtship/dbtship/internal/marker"
-	"github.com/dbtship/dbtship/internal/sqltype"
-)
+import "math"
 
 func (p *parser) selection() node {
 	s := &selection{firstUnknown: math.MaxInt}
@@ -102,7 +95,7 @@ func (p *parser) selectModifiers() (asValue bool) {
 		case p.acceptAny("distinct", "all"), p.accept("as", "struct"):
 		case p.accept("as", "value"):
 			asValue = true
-		case p.at("top") && (p.peek(1).kind == valueToken || (p.key(1) == "(" || p.peek(1).kind == markerToken) && !p.atItemEnd(p.after(1)) && p.key(p.after(1)) != "as"):
+		case p.atTop():
 			p.pos++
 			p.next()
 			p.accept("percent")
@@ -111,6 +104,15 @@ func (p *parser) selectModifiers() (asValue bool) {
 			return asValue
 		}
 	}
+}
+
+// atTop tells `top 5` from a column or a function of that name.
+func (p *parser) atTop() bool {
+	if !p.at("top") {
+		return false
+	}
+	count, rest := p.peek(1), p.after(1)
+	return count.kind == valueToken || (count.key() == "(" || count.kind == markerToken) && !p.atItemEnd(rest) && p.key(rest) != "as"
 }
 
 // markerJoinsExpression reports whether what follows the next token, a marker,
@@ -150,130 +152,4 @@ func (s *selection) define(name string, position int) {
 		s.aliases = map[string]int{}
 	}
 	s.aliases[name] = position
-}
-
-func (p *parser) item(s *selection, afterMarker bool) {
-	start, patterns := p.pos, p.patterns
-	if p.accept("*") && !p.at("columns", "(") {
-		s.add(p.star(item{offset: p.offsetOf(start)}, start))
-		return
-	}
-	prefix := p.prefixAlias()
-	it, t := p.expressionItem(true)
-	it.offset = p.offsetOf(start)
-	if t.star {
-		s.add(p.star(it, start))
-		return
-	}
-	if afterMarker {
-		// The marker may be the start of this expression.
-		it.typ, it.plain = sqltype.Type{}, false
-	}
-	if afterMarker && t.plain {
-		it.refs[0].doubtful = true
-	}
-	if p.at("as", "(") {
-		p.pos++
-		for _, column := range p.columnList() {
-			s.add(item{offset: it.offset, shape: it.shape, uses: it.uses}.called(column.name))
-			it.uses = uses{}
-		}
-		return
-	}
-	it = it.called(cmp.Or(p.alias(&it, t, start), prefix, it.name))
-	if it.kind == unnamedItem {
-		p.doubts += unusual
-	}
-	if p.patterns > patterns {
-		it.kind, it.shape = patternItem, emptyDigest.tokens(p.tokens[start:p.pos])
-	}
-	s.add(it)
-}
-
-func (it item) called(name string) item {
-	switch it.name = name; {
-	case name == "":
-		it.kind = unnamedItem
-	case marker.Contains(name):
-		it.kind = markedItem
-	default:
-		it.kind = namedItem
-	}
-	return it
-}
-
-// prefixAlias reads DuckDB's `name: expression`, which elsewhere is a path into JSON.
-func (p *parser) prefixAlias() string {
-	if p.key(1) != ":" || !p.peek(0).isName() && p.peek(0).kind != stringToken {
-		return ""
-	}
-	if adapter := p.dialect.adapter; adapter != "duckdb" && (adapter != "" || !p.peek(2).spaced || p.peek(1).spaced) {
-		return ""
-	}
-	name := p.name()
-	p.pos++
-	return name
-}
-
-// expressionItem reads an expression into an item that has the name it implies.
-func (p *parser) expressionItem(inSelectList bool) (item, term) {
-	start, m := p.pos, p.mark()
-	it := item{offset: p.offset(), shape: emptyDigest}
-	t := p.expression(inSelectList)
-	it.name, it.typ, it.plain, it.uses = t.name, t.typ, t.plain, p.take(m)
-	for _, ref := range it.refs {
-		it.shape = it.shape.tokens(p.tokens[start:ref.start]).text("")
-		start = int(ref.end)
-	}
-	it.shape = it.shape.tokens(p.tokens[start:p.pos])
-	return it, t
-}
-
-// alias reads the rest of a select item, and returns its alias if it has one.
-func (p *parser) alias(it *item, t term, start int) string {
-	next := p.peek(0)
-	switch {
-	case t.broken:
-	case p.accept("as"):
-		return p.name()
-	case p.atItemEnd(0):
-		return ""
-	case p.atMarker():
-		if !p.atItemEnd(1) && p.peek(1).kind != markerToken {
-			// In `a MARKER b as c` the marker may be an operator, and a no column.
-			it.name = ""
-		}
-		return ""
-	case (next.isName() || next.kind == stringToken) && (p.atItemEnd(1) || p.peek(1).kind == markerToken):
-		p.doubts += unusual
-		return p.name()
-	case p.afterMarker():
-		it.name = p.tokens[p.pos-1].text
-		return ""
-	}
-	return p.aliasOfUnfamiliar(it, start)
-}
-
-// aliasOfUnfamiliar passes syntax that we do not know. An alias at its end still names it.
-func (p *parser) aliasOfUnfamiliar(it *item, start int) string {
-	stuck := p.pos
-	for !p.atItemEnd(0) && !p.at("as") && !p.atMarker() {
-		p.next()
-	}
-	if p.pos == start || !p.at("as") {
-		p.pos = stuck
-		p.fail(`an expression followed by an alias, "," or FROM`)
-		return ""
-	}
-	p.doubts += skipped
-	*it = item{offset: it.offset, shape: emptyDigest.tokens(p.tokens[start:p.pos])}
-	p.pos++
-	return p.name()
-}
-
-func lowerName(t *token) string {
-	if t.kind == stringToken {
-		return strings.ToLower(t.text)
-	}
-	return t.text
 }

@@ -42,9 +42,14 @@ func (p *parser) source(takesPivot bool) (s source) {
 	if prefix != "" {
 		s.steps = append(s.steps, step{alias: prefix})
 	}
-	for takesPivot && p.reshaping(&s) || p.sourceSuffix(&s) {
-	}
+	p.sourceSuffixes(&s, takesPivot)
 	return s
+}
+
+func (p *parser) sourceSuffixes(s *source, takesPivot bool) {
+	for more := true; more; {
+		more = takesPivot && p.reshaping(s) || p.sourceSuffix(s)
+	}
 }
 
 // table reads a table's name, with BigQuery's dashes and wildcard.
@@ -53,15 +58,11 @@ func (p *parser) table() *table {
 	for {
 		start := p.pos
 		part := p.next().text
-		for !p.peek(0).spaced && (p.at("-") || p.at("*") || p.pos > start && p.tokens[p.pos-1].key() == "-" && p.peek(0).kind > endToken && p.peek(0).kind != symbolToken) {
+		for p.continuesTableName() {
 			p.pos++
 		}
 		if p.pos > start+1 {
-			var joined strings.Builder
-			for _, piece := range p.tokens[start:p.pos] {
-				joined.WriteString(piece.text)
-			}
-			part = joined.String()
+			part = joined(p.tokens[start:p.pos])
 		}
 		// One pair of backticks may hold the whole dotted name.
 		t.path = slices.AppendSeq(t.path, strings.SplitSeq(part, "."))
@@ -73,6 +74,14 @@ func (p *parser) table() *table {
 		}
 		p.pos++
 	}
+}
+
+func (p *parser) continuesTableName() bool {
+	t := p.peek(0)
+	if t.spaced || t.kind == endToken {
+		return false
+	}
+	return p.at("-") || p.at("*") || t.kind != symbolToken && p.tokens[p.pos-1].key() == "-"
 }
 
 func (p *parser) function(name string, start int) *function {

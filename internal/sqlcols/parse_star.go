@@ -93,12 +93,13 @@ func (p *parser) replaced(it *item) {
 	start := p.pos
 	replacement, _ := p.expressionItem(false)
 	p.accept("as")
-	if p.peek(0).isName() && !marker.Contains(p.peek(0).text) {
+	switch {
+	case p.peek(0).isName() && !marker.Contains(p.peek(0).text):
 		it.star.changes = append(it.star.changes, starChange{column: p.columnReference(), replacement: &replacement})
-	} else if !p.markedEntry() && !slices.ContainsFunc(p.tokens[start:p.pos], func(t token) bool { return t.kind == markerToken }) {
-		p.fail("a name")
-	} else {
+	case p.markedEntry(), slices.ContainsFunc(p.tokens[start:p.pos], func(t token) bool { return t.kind == markerToken }):
 		it.star.untyped = true
+	default:
+		p.fail("a name")
 	}
 	if p.atMarker() {
 		it.star.untyped = p.markedEntry()

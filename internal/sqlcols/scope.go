@@ -40,7 +40,7 @@ type candidates struct {
 	severalComplete     bool
 }
 
-func (c *candidates) any() bool { return c.open != "" || c.opaque }
+func (c *candidates) uncertain() bool { return c.open != "" || c.opaque }
 
 func (r *resolver) consider(c *candidates, parts []binding, name string) {
 	for _, part := range parts {
@@ -84,7 +84,7 @@ func (r *resolver) conclude(c candidates, name string, ref reference) Column {
 	case ref.doubtful || pseudoColumn(name):
 	case table != "":
 		r.reads.add(table, name, ref.offset)
-	case !c.any() && c.complete != "" && !c.severalComplete:
+	case !c.uncertain() && c.complete != "" && !c.severalComplete:
 		r.missing.add(c.complete, name, ref.offset)
 	}
 	return Column{Name: name, Offset: unplaced, Expr: columnDigest(table, name)}
@@ -149,10 +149,10 @@ func (r *resolver) bare(ref reference, from *scope) Column {
 	name := ref.path[0]
 	var c candidates
 	for s := from; s != nil && r.spend(len(s.named)); s = s.outer {
-		if s.remote && c.any() {
+		if s.remote && c.uncertain() {
 			continue
 		}
-		if f := r.known(s.parts, name); f != nil && !c.any() {
+		if f := r.known(s.parts, name); f != nil && !c.uncertain() {
 			return f.Column
 		} else if f != nil {
 			c.opaque = true
@@ -177,7 +177,7 @@ func (s *scope) lateralAlias(position int, c candidates) Column {
 	if position < len(s.defined) && s.defined[position] != nil {
 		column.Type, column.Expr = s.defined[position].Type, s.defined[position].Expr
 	}
-	if c.any() {
+	if c.uncertain() {
 		// A table's own column of that name would win.
 		column.Type = sqltype.Type{}
 	}

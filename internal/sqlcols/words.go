@@ -36,14 +36,15 @@ func constant(word string) bool {
 	return false
 }
 
-// pseudoColumn names may be supplied by the warehouse, so no table has to have them.
+// pseudoColumn names may be supplied by the warehouse, or be a quoted path, so no
+// table has to have them.
 func pseudoColumn(name string) bool {
 	switch name {
 	case "user", "rowid", "rownum", "oid", "ctid", "xmin", "xmax", "tableoid", "_metadata", "grouping__id", "nextval",
 		"_table_suffix", "_partitiontime", "_partitiondate", "_file_name":
 		return true
 	}
-	return strings.Contains(name, "$") || marker.Contains(name)
+	return strings.ContainsAny(name, "$.") || marker.Contains(name)
 }
 
 // timeUnit words may end an interval.
@@ -118,5 +119,5 @@ func joinModifier(word string) bool {
 }
 
 func operatorSymbol(key string) bool {
-	return key == "->" || len(key) == 1 && strings.Contains("+-*/%<>=!|&^~#@?", key)
+	return key == "->" || len(key) == 1 && strings.ContainsAny(key, "+-*/%<>=!|&^~#@?")
 }
