@@ -27,14 +27,17 @@ func ParseBlocks(name, source string, keywords ...string) (*Template, []*SyntaxE
 		tagScanner: tagScanner{src: normalizeNewlines(source), line: 1},
 		file:       &Template{Name: name, Source: source},
 		keywords:   keywords,
+		resolver:   newResolver(nil),
 	}
 	for len(e.faults) < maxBlockFaults {
 		t, err := e.next()
-		if err == nil && t.keyword == "" {
-			break
-		} else if err == nil && slices.Contains(keywords, t.keyword) {
+		switch {
+		case err != nil:
+		case t.keyword == "":
+			return e.file, e.faults
+		case slices.Contains(keywords, t.keyword):
 			err = e.block(t)
-		} else if err == nil {
+		default:
 			err = e.trackControl(t)
 		}
 		if err != nil {
@@ -48,7 +51,8 @@ type extractor struct {
 	tagScanner
 	file     *Template
 	keywords []string
-	control  []tag // the if and for tags that are open
+	resolver *resolver // shared, to spare allocations
+	control  []tag     // the if and for tags that are open
 	faults   []*SyntaxError
 }
 
@@ -135,7 +139,7 @@ func (e *extractor) parse(open, end tag) (Stmt, *SyntaxError) {
 	if err != nil {
 		return nil, err
 	}
-	resolveMacro(body[0].(*Macro))
+	e.resolver.topLevelMacro(body[0].(*Macro))
 	return body[0], nil
 }
 

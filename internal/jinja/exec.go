@@ -106,9 +106,7 @@ func (s *State) print(stmt Stmt, text string) {
 }
 
 func (s *State) printValue(stmt Stmt, v Value) {
-	if s.mark(stmt); s.sink != nil {
-		s.sink.last = v
-	}
+	s.mark(stmt)
 	s.out = s.appendStr(s.out, v)
 	s.checkOutput()
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Builtin returns the global of Jinja's or dbt's that this package provides under name.
@@ -29,7 +30,7 @@ func Builtin(name string) (Value, bool) {
 	case "zip", "set":
 		f = func(s *State, args Args) Value { return s.collect(name, args, false) }
 	case "zip_strict", "set_strict":
-		f = func(s *State, args Args) Value { return s.collect(name[:len("zip")], args, true) }
+		f = func(s *State, args Args) Value { return s.collect(strings.TrimSuffix(name, "_strict"), args, true) }
 	case "tojson":
 		f = onKnown(name, "value", toJSON)
 	case "fromjson":
@@ -192,7 +193,7 @@ func (c *cycler) Attr(_ *State, name string) (Value, bool) {
 }
 
 func newJoiner(_ *State, args Args) Value {
-	var next Value = ""
+	next := Value("")
 	return builtin(func(*State, Args) Value {
 		current := next
 		next = args.or(0, "sep", ", ")

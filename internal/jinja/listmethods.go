@@ -12,10 +12,13 @@ func methodNamed(v Value, name string) operation {
 	case Tuple:
 		return sequenceMethod(name)
 	case *List:
-		if v.kind == setList {
+		switch v.kind {
+		case setList:
 			return setMethod(name)
-		} else if v.kind == plainList {
+		case plainList:
 			return listMethod(name)
+		case rangeList:
+			return sequenceMethod(name)
 		}
 	}
 	return operation{}

@@ -45,25 +45,26 @@ func (l *lexer) unescape(s string) string {
 		}
 		c := rest[0]
 		s = rest[1:]
-		if i := strings.IndexByte(`\'"abfnrtv`, c); i >= 0 {
+		switch i := strings.IndexByte(`\'"abfnrtv`, c); {
+		case i >= 0:
 			out.WriteByte("\\'\"\a\b\f\n\r\t\v"[i])
-		} else if i := strings.IndexByte("xuU", c); i >= 0 {
-			width := 2 << i
+		case c == 'x' || c == 'u' || c == 'U':
+			width := 2 << strings.IndexByte("xuU", c)
 			code, err := strconv.ParseUint(s[:min(width, len(s))], 16, 32)
 			if err != nil || len(s) < width || code > unicode.MaxRune {
 				panic(syntaxErrorf(l.line, `\%c in a string needs %d hexadecimal digits: for a backslash, write \\%c`, c, width, c))
 			}
 			out.WriteRune(rune(code))
 			s = s[width:]
-		} else if '0' <= c && c <= '7' {
+		case '0' <= c && c <= '7':
 			code := rune(0)
 			for s = rest; len(rest)-len(s) < 3 && s != "" && '0' <= s[0] && s[0] <= '7'; s = s[1:] {
 				code = code*8 + rune(s[0]-'0')
 			}
 			out.WriteRune(code)
-		} else if c == 'N' && !strings.HasPrefix(s, "{") {
+		case c == 'N' && !strings.HasPrefix(s, "{"):
 			panic(syntaxErrorf(l.line, `\N in a string needs a character's name: for a backslash, write \\N`))
-		} else if c != '\n' {
+		case c != '\n':
 			out.WriteByte('\\')
 			s = rest
 		}

@@ -7,24 +7,6 @@ func isConversion(filter string) bool {
 	return filter == "as_bool" || filter == "as_number" || filter == "as_native" || filter == "as_text"
 }
 
-// RenderValue renders t as dbt renders a YAML value: when all its output is one
-// {{ }}, the result is that value and not its text.
-func (s *State) RenderValue(t *Template, scope any) (Value, error) {
-	output, err := s.Render(t, scope)
-	if err != nil {
-		return nil, err
-	}
-	if len(output.spans) == 1 {
-		if only, isPrint := output.spans[0].stmt.(*Print); isPrint {
-			return s.guard(func() Value {
-				s.push(&function{}, t, scope, only.Line())
-				return s.native(only.X, output.last)
-			})
-		}
-	}
-	return output.Text, nil
-}
-
 // native converts v, the value of x, when the last step of x asks for that.
 func (s *State) native(x Expr, v Value) Value {
 	filter, isFilter := x.(*Filter)

@@ -114,14 +114,16 @@ func (p *parser) statements(opener token, dividers ...string) []Stmt {
 	for p.tok.kind != tokenEOF {
 		t := p.advance()
 		p.chain = 0
-		if t.kind == tokenText {
+		if t.is("{%") && (p.atEndOf(opener) || slices.ContainsFunc(dividers, p.tok.is)) {
+			break
+		}
+		switch {
+		case t.kind == tokenText:
 			p.add(&Text{stmtLine(t.line), t.text})
-		} else if t.text == "{{" {
+		case t.text == "{{":
 			p.add(&Print{stmtLine(t.line), p.tuple(p.expression)})
 			p.expect("}}")
-		} else if p.atEndOf(opener) || slices.ContainsFunc(dividers, p.tok.is) {
-			break
-		} else {
+		default:
 			p.tagStatement(opener)
 			p.expect("%}")
 		}

@@ -228,7 +228,7 @@ func (m *reMatch) found() Value {
 	return m.groups("")
 }
 
-func (m *reMatch) Attr(s *State, name string) (Value, bool) {
+func (m *reMatch) Attr(_ *State, name string) (Value, bool) {
 	if name == "string" {
 		return m.subject, true
 	}

@@ -78,7 +78,9 @@ func (m *meter) appendList(buf []byte, l *List) []byte {
 		items = append(items[:len(items):len(items)], l.open)
 	}
 	switch {
-	case l.kind == plainList || l.kind == rangeList:
+	case l.kind == rangeList:
+		return appendRange(buf, items)
+	case l.kind == plainList:
 		return m.appendItems(buf, "[", items, "]")
 	case l.kind == generator:
 		return append(buf, "<generator object>"...)
@@ -88,6 +90,19 @@ func (m *meter) appendList(buf []byte, l *List) []byte {
 		return m.appendItems(buf, "{", items, "}")
 	}
 	return m.appendItems(buf, typeName(l)+"([", items, "])")
+}
+
+// appendRange writes the tightest range that yields items.
+func appendRange(buf []byte, items []Value) []byte {
+	if len(items) == 0 {
+		return append(buf, "range(0, 0)"...)
+	}
+	first, _ := asInt(items[0])
+	last, _ := asInt(items[len(items)-1])
+	if step := (last - first) / max(1, len(items)-1); step != 0 && step != 1 {
+		return fmt.Appendf(buf, "range(%d, %d, %d)", first, last+step, step)
+	}
+	return fmt.Appendf(buf, "range(%d, %d)", first, last+1)
 }
 
 func (m *meter) appendItems(buf []byte, opener string, items []Value, closer string) []byte {

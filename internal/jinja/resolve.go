@@ -56,8 +56,9 @@ func resolveTemplate(t *Template) *SyntaxError {
 	return r.fault
 }
 
-func resolveMacro(m *Macro) {
-	r := newResolver(&function{})
+// topLevelMacro resolves a macro that sees nothing of its file.
+func (r *resolver) topLevelMacro(m *Macro) {
+	r.position, r.fault = position{fn: &function{}}, nil
 	r.macro(m)
 	m.fn.fault = r.fault
 }
@@ -88,10 +89,8 @@ func (r *resolver) enter(contents func()) slotRange {
 		r.position = here
 	}
 	r.inner = r.inner[:inner]
-	if r.scope > 1 {
-		for _, name := range slices.Backward(r.shadows[shadows:]) {
-			r.visible[name] = r.visible[name].outer
-		}
+	for _, name := range slices.Backward(r.shadows[shadows:]) {
+		r.visible[name] = r.visible[name].outer
 	}
 	r.shadows = r.shadows[:shadows]
 	return slots

@@ -127,11 +127,12 @@ func mapFilter(s *State, v Value, args Args) Value {
 	items, open := s.itemsIfAny(v)
 	mapped := make([]Value, len(items))
 	for i, item := range items {
-		if len(args.Pos) == 0 {
+		switch {
+		case len(args.Pos) == 0:
 			mapped[i] = s.follow(item, s.required(args, -1, "attribute"), args.or(-1, "default", nil))
-		} else if s.known(args.Pos[0]) {
+		case s.known(args.Pos[0]):
 			mapped[i] = s.filter(s.text(args.Pos[0]), item, Args{args.Pos[1:], args.Kw})
-		} else {
+		default:
 			return undecided{}
 		}
 	}

@@ -1,6 +1,9 @@
 package jinja
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // distinct keeps the first of the items that share a key.
 func (s *State) distinct(items []Value, key func(Value) Value) (kept []Value) {
@@ -45,7 +48,7 @@ func setMethod(name string) operation {
 	case "update", "intersection_update", "difference_update", "symmetric_difference_update":
 		run = func(s *State, v Value, args Args) Value {
 			l := s.changing(v)
-			result, told := s.combineSets(name[:max(0, len(name)-len("_update"))], v, args.Pos).(*List)
+			result, told := s.combineSets(strings.TrimSuffix(name, "_update"), v, args.Pos).(*List)
 			if !told {
 				return s.forget(l, name, args)
 			}
@@ -55,9 +58,10 @@ func setMethod(name string) operation {
 	case "issubset", "issuperset", "isdisjoint":
 		return operation{run: func(s *State, v Value, args Args) Value {
 			other := s.newSet(s.required(args, 0, "other"))
-			if name == "isdisjoint" {
+			switch name {
+			case "isdisjoint":
 				return s.not(s.combineSets("intersection", v, []Value{other}))
-			} else if name == "issubset" {
+			case "issubset":
 				return s.compare("<=", v, other)
 			}
 			return s.compare(">=", v, other)
@@ -66,9 +70,8 @@ func setMethod(name string) operation {
 	return operation{run, unknownAnywhere}
 }
 
-// combineSets makes a union unless how names another of Python's set operations.
 func (s *State) combineSets(how string, first Value, others []Value) Value {
-	if how == "" || how == "union" {
+	if how == "update" || how == "union" {
 		return s.newSet(append([]Value{first}, others...)...)
 	}
 	if !s.known(first) || s.firstUnknownOf(others) != nil {

@@ -217,8 +217,7 @@ func (s *State) Eval(x Expr, scope any) (Value, error) {
 type Output struct {
 	Text  string
 	spans []span
-	start int   // of Text in State.out
-	last  Value // of the last {{ }}
+	start int // of Text in State.out
 }
 
 // span is where the text of a *Text, a *Print or a block begins.

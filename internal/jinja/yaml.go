@@ -1,87 +1,40 @@
 package jinja
 
 import (
-	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
+	"github.com/dbtship/dbtship/internal/yamldoc"
 )
 
 func fromYAML(s *State, v Value, args Args) Value {
-	text, isString := v.(string)
-	s.spend(len(text))
-	var document yaml.Node
-	if !isString || yaml.Unmarshal([]byte(text), &document) != nil {
-		return args.or(1, "default", nil)
+	if text, isString := v.(string); isString {
+		s.spend(len(text))
+		if document, err := yamldoc.Parse([]byte(text)); err == nil {
+			return s.decodeYAML(document)
+		}
 	}
-	if len(document.Content) == 0 {
-		return nil
-	}
-	return s.decodeYAML(document.Content[0])
+	return args.or(1, "default", nil)
 }
 
-func (s *State) decodeYAML(node *yaml.Node) Value {
-	if !s.enter(len(node.Content)) {
-		s.outOfSteps()
-	}
-	defer s.leave()
-	switch node.Kind {
-	case yaml.AliasNode:
-		return s.decodeYAML(node.Alias)
-	case yaml.SequenceNode:
-		items := make([]Value, len(node.Content))
-		for i, item := range node.Content {
+func (s *State) decodeYAML(node *yamldoc.Node) Value {
+	s.spend(4)
+	switch {
+	case node.Empty():
+		return nil
+	case node.Is(yamldoc.List):
+		items := make([]Value, len(node.Items))
+		for i, item := range node.Items {
 			items[i] = s.decodeYAML(item)
 		}
 		return s.newList(plainList, items, nil)
-	case yaml.MappingNode:
-		return s.decodeMapping(node.Content)
-	}
-	if node.Style != 0 && node.ShortTag() == "!!str" {
-		return node.Value
-	}
-	return s.plainScalar(node.Value)
-}
-
-func (s *State) decodeMapping(content []*yaml.Node) Value {
-	merged, own := s.newDict(0), s.newDict(len(content)/2)
-	for pair := range slices.Chunk(content, 2) {
-		value := s.decodeYAML(pair[1])
-		if pair[0].ShortTag() != "!!merge" {
-			own.Set(s.hashable(s.decodeYAML(pair[0])), value)
-			continue
+	case node.Is(yamldoc.Map):
+		d := s.newDict(len(node.Pairs))
+		for _, pair := range node.Pairs {
+			d.Set(pair.Key, s.decodeYAML(pair.Value))
 		}
-		sources, several := sequence(value)
-		if !several {
-			sources = []Value{value}
-		}
-		for _, source := range slices.Backward(sources) {
-			s.merge(merged, source)
-		}
+		return d
 	}
-	s.merge(merged, own)
-	return merged
-}
-
-// plainScalar reads an unquoted scalar as YAML 1.1 does. Dates, times and unusual numbers are opaque.
-func (s *State) plainScalar(text string) Value {
-	switch text {
-	case "", "~", "null", "Null", "NULL":
-		return nil
-	case "true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON":
-		return true
-	case "false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF":
-		return false
-	}
-	whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
-	if whole != "" && strings.Trim(whole+fraction, decimalDigits) == "" && (whole == "0" || whole[0] != '0') {
-		return s.parseNumber(text)
-	}
-	if strings.Trim(text, "0123456789+-_:. eETZ") == "" && strings.ContainsAny(text, decimalDigits) && strings.Count(text, ".") < 2 ||
-		strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0b") {
-		return s.Opaque("a date or an unusual number in fromyaml", text)
-	}
-	return text
+	return node.Value
 }
 
 // toYAML writes as PyYAML does, and is undecided where that would quote, fold or use anchors in ways not followed here.
@@ -142,16 +95,16 @@ func (w *yamlWriter) scalar(v Value, before string) string {
 		w.unsure = w.unsure || strings.ContainsAny(text, "en")
 		return text
 	case "str":
-		reread := w.plainScalar(text)
-		unusual := strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(":#", r) })
+		unusual := strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == ':' || r == '#' })
 		width := len(before) - strings.LastIndexByte(before, '\n') + len(text)
-		if unusual || isOpaque(reread) || width > lineWidth {
+		if unusual || width > lineWidth || text != "" && (nameEnd(text, 0) == 0 || strings.HasSuffix(text, " ")) {
 			break
 		}
-		if reread != v {
+		if _, staysText := fromYAML(w.State, text, Args{}).(string); !staysText {
 			return "'" + text + "'"
 		}
-		if nameEnd(text, 0) > 0 && !strings.HasSuffix(text, " ") {
+		// What starts with a digit may be a date to PyYAML.
+		if !isDigit(text[0]) {
 			return text
 		}
 	}
