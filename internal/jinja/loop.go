@@ -40,10 +40,18 @@ func (s *State) items(v Value) (items []Value, open *Opaque) {
 // standIns is items, with one opaque item for all that may follow unless one is there already.
 func (s *State) standIns(v Value) (items []Value, open *Opaque) {
 	items, open = s.items(v)
-	if open != nil && s.firstUnknownOf(items) == nil && (len(items) > 0 || s.Truth(open)) {
+	if open != nil && !slices.ContainsFunc(items, s.isStandIn) && (len(items) > 0 || s.Truth(open)) {
 		items = append(slices.Clip(items), s.derive("each", open))
 	}
 	return items, open
+}
+
+// isStandIn reports whether an item of an open list is unknown, as is an object that prints as a marker.
+func (s *State) isStandIn(item Value) bool {
+	if _, isObject := item.(Object); isObject {
+		item = s.str(item)
+	}
+	return !s.known(item)
 }
 
 // loopState is a running for loop, and the value of `loop`. Like Jinja's, it
@@ -101,7 +109,7 @@ func (l *loopState) rounds(s *State) (end flow, finished bool) {
 		}
 		l.index++
 		l.previous, current = current, item
-		l.vague = l.vague || l.open != nil && !s.known(item)
+		l.vague = l.vague || l.open != nil && s.isStandIn(item)
 		f.empty(n.bodySlots)
 		f.slots[n.loop.slot], f.line = l, n.Line()
 		s.assign(n.Target, item)

@@ -104,3 +104,20 @@ func TestIDsDependOnTheComputationAlone(t *testing.T) {
 		t.Errorf("different computations share an ID: %v", all)
 	}
 }
+
+// column is a host's object that prints as its name.
+type column string
+
+func (c column) Attr(*State, string) (Value, bool) { return string(c), true }
+func (c column) String() string                    { return string(c) }
+
+func TestOpenListYieldsOneStandIn(t *testing.T) {
+	more := &Opaque{ID: 1, Why: "more columns"}
+	for _, items := range [][]Value{{column("a")}, {column("a"), column(marker.Text(2))}} {
+		host := &testHost{globals: map[string]Value{"columns": OpenList(items, more)}}
+		got, err := host.render("{% for c in columns %}{{ c.name }}{{ loop.index }} {% endfor %}{{ columns | length }}")
+		if masked(got) != "a1 ?? ?" {
+			t.Errorf("%v: got %q, %v", items, masked(got), err)
+		}
+	}
+}

@@ -13,6 +13,11 @@ type List struct {
 	extent
 }
 
+// OpenList returns a list that holds items and, because of more, perhaps others: its length is opaque.
+func OpenList(items []Value, more *Opaque) *List {
+	return &List{Items: items, extent: extent{open: more}}
+}
+
 type listKind uint8
 
 const (
