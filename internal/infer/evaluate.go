@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dbtship/dbtship/internal/jinja"
-	"github.com/dbtship/dbtship/internal/marker"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/render"
 	"github.com/dbtship/dbtship/internal/report"
@@ -107,26 +105,8 @@ func (b *builder) readSQL(o *outcome, columns render.Columns) {
 	o.Relation, o.reads = result.Relation, result.Reads
 	o.Gaps = slices.Clone(o.Gaps)
 	for i, gap := range o.Gaps {
-		o.Gaps[i].Reason = b.explain(gap, o.render)
+		o.Gaps[i] = b.refineGap(gap, o)
 	}
-}
-
-// explain words a gap's reason in the package's own names.
-func (b *builder) explain(gap sqlcols.Gap, result *render.Result) string {
-	if source := b.sourcesByTable[gap.Table]; source != nil {
-		return "it selects all columns of source table `" + source.Key() + "`"
-	}
-	for _, ref := range result.Refs {
-		if ref.Table == gap.Table {
-			return "it selects all columns of `" + ref.Key + "`, which is not at hand"
-		}
-	}
-	if ids := marker.IDs(gap.Key + gap.Reason); len(ids) > 0 {
-		if why, known := result.Why(ids[0]); known {
-			return "it depends on " + why
-		}
-	}
-	return gap.Reason
 }
 
 func renderProblem(err error) string {
@@ -139,17 +119,6 @@ func renderProblem(err error) string {
 
 func (o *outcome) fail(reason string) {
 	o.Unreadable, o.Gaps = true, []sqlcols.Gap{unreadable(o, reason)}
-}
-
-// unreadable returns a gap for the whole model, whose key changes with any code that it could depend on.
-func unreadable(o *outcome, reason string) sqlcols.Gap {
-	code := []string{nodeCode(o.node).Canonical()}
-	for _, macro := range o.render.Macros {
-		code = append(code, macroCode(macro).Canonical())
-	}
-	digest := fnv.New64a()
-	_, _ = digest.Write([]byte(strings.Join(code, "\x00"))) // A hash never fails to write.
-	return sqlcols.Gap{Key: fmt.Sprintf("unreadable %x", digest.Sum64()), Reason: reason}
 }
 
 func (b *builder) readSeed(owner *project.Project, o *outcome) {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/tidwall/gjson"
 )
 
 // jsonWriter writes as Python's json.dumps does, which encoding/json cannot be made to.
@@ -116,32 +118,29 @@ func fromJSON(s *State, v Value, args Args) Value {
 	if s.spend(len(text) / 4); !json.Valid([]byte(text)) {
 		return args.or(1, "default", nil)
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	return s.decodeJSON(decoder)
+	return s.decodeJSON(gjson.Parse(text))
 }
 
-// decodeJSON reads valid JSON token by token, which keeps the order of keys.
-func (s *State) decodeJSON(decoder *json.Decoder) Value {
-	next, _ := decoder.Token()
-	switch t := next.(type) {
-	case json.Number:
-		return s.parseNumber(string(t))
-	case json.Delim:
+// decodeJSON converts valid JSON and keeps the order of its keys.
+func (s *State) decodeJSON(value gjson.Result) Value {
+	s.spend(len(value.Raw) / 64) // Each level of nesting reads its text again.
+	switch {
+	case value.Type == gjson.Number:
+		return s.parseNumber(value.Raw)
+	case value.IsArray():
 		var items []Value
-		for decoder.More() {
-			items = append(items, s.decodeJSON(decoder))
+		for _, item := range value.ForEach {
+			items = append(items, s.decodeJSON(item))
 		}
-		if _, _ = decoder.Token(); t == '[' {
-			return s.newList(plainList, items, nil)
-		}
-		d := s.newDict(len(items) / 2)
-		for i := 0; i < len(items); i += 2 {
-			d.Set(items[i], items[i+1])
+		return s.newList(plainList, items, nil)
+	case value.IsObject():
+		d := s.newDict(0)
+		for key, item := range value.ForEach {
+			d.Set(key.Str, s.decodeJSON(item))
 		}
 		return d
 	}
-	return next
+	return value.Value()
 }
 
 func (s *State) parseNumber(text string) Value {

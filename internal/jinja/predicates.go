@@ -61,7 +61,10 @@ func testNamed(name string) operation {
 	case "string":
 		run = func(_ *State, v Value, _ Args) Value { return typeName(v) == "str" }
 	case "mapping":
-		run = func(_ *State, v Value, _ Args) Value { return typeName(v) == "dict" }
+		run = func(_ *State, v Value, _ Args) Value {
+			_, isMapping := v.(Mapping)
+			return isMapping || typeName(v) == "dict"
+		}
 	case "number":
 		run = func(_ *State, v Value, _ Args) Value {
 			_, isNumber := asFloat(v)

@@ -196,3 +196,9 @@ func sequence(v Value) ([]Value, bool) {
 	}
 	return nil, false
 }
+
+// Mapping is an Object that passes the test `is mapping`.
+type Mapping interface {
+	Object
+	Mapping()
+}

@@ -28,7 +28,9 @@ type syntax uint8
 const (
 	asYAML syntax = iota
 	asTemplate
-	asBlocks
+	asMacros
+	asSnapshots
+	asDocs
 )
 
 type fileKey struct {
@@ -82,8 +84,12 @@ func parseFile(name string, data []byte, as syntax) *parsedFile {
 	switch as {
 	case asYAML:
 		file.parseYAML(name, data)
-	case asBlocks:
-		file.template, errs = jinja.ParseBlocks(name, string(data))
+	case asMacros:
+		file.template, errs = jinja.ParseBlocks(name, string(data), "macro", "materialization", "test", "data_test")
+	case asSnapshots:
+		file.template, errs = jinja.ParseBlocks(name, string(data), "snapshot")
+	case asDocs:
+		file.template, errs = jinja.ParseBlocks(name, string(data), "docs")
 	case asTemplate:
 		var err *jinja.SyntaxError
 		if file.template, err = parseTemplate(name, string(data)); err != nil {

@@ -87,17 +87,21 @@ func (r *reader) listFiles() []*resourceFile {
 }
 
 func (r *reader) parse(file *resourceFile) (*parsedFile, error) {
+	as := asTemplate
 	switch file.role {
 	case propertyFile:
-		return r.cache.parse(r.project.Tree, file.name, asYAML)
-	case macroFile, snapshotFile, docsFile:
-		return r.cache.parse(r.project.Tree, file.name, asBlocks)
-	case modelFile, testFile, analysisFile:
-		return r.cache.parse(r.project.Tree, file.name, asTemplate)
-	default:
+		as = asYAML
+	case macroFile:
+		as = asMacros
+	case snapshotFile:
+		as = asSnapshots
+	case docsFile:
+		as = asDocs
+	case pythonFile, seedFile, functionFile:
 		id, _ := identify(r.project.Tree, file.name)
 		return &parsedFile{content: id}, nil
 	}
+	return r.cache.parse(r.project.Tree, file.name, as)
 }
 
 func roleOf(folder role, folders []string, ending string) role {

@@ -56,13 +56,9 @@ func (r *reader) readBlocks(file *resourceFile) {
 		place := report.Place{File: file.name, Line: statement.Line()}
 		switch block := statement.(type) {
 		case *jinja.Macro:
-			if file.role == macroFile {
-				r.project.Macros = append(r.project.Macros, &Macro{block.Name, place, template, block, file.parsed.content})
-			}
+			r.project.Macros = append(r.project.Macros, &Macro{block.Name, place, template, block, file.parsed.content})
 		case *jinja.Block:
-			if file.role == snapshotFile && block.Keyword == "snapshot" {
-				r.addNode(Snapshot, block.Name, file, place, block.Template)
-			}
+			r.addNode(Snapshot, block.Name, file, place, block.Template)
 		}
 	}
 }

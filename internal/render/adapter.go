@@ -2,10 +2,8 @@ package render
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/dbtship/dbtship/internal/jinja"
-	"github.com/dbtship/dbtship/internal/sqlcols"
 	"github.com/dbtship/dbtship/internal/world"
 )
 
@@ -14,9 +12,6 @@ const (
 	targetDatabase = "target_database"
 	targetSchema   = "target_schema"
 )
-
-// WhyTableColumns is the reason given for what depends on the columns that a consumer's table has.
-const WhyTableColumns = "the columns of a table in the warehouse"
 
 func parentAdapter(adapter string) string {
 	switch adapter {
@@ -109,50 +104,4 @@ func (e *evaluation) api(_ *jinja.State, class string) (jinja.Value, bool) {
 		}
 		return unknownFunction("dbt's `api." + class + "." + name + "`"), true
 	}}, true
-}
-
-// getColumns answers from what was inferred upstream. A source's declared columns are only documentation.
-func (e *evaluation) getColumns(s *jinja.State, args jinja.Args) (jinja.Value, error) {
-	table := strings.TrimSpace(text(args, 0, "relation"))
-	var known *sqlcols.Relation
-	if e.columns != nil {
-		known = e.columns(table)
-	}
-	if known == nil {
-		return s.Opaque(WhyTableColumns, table), nil
-	}
-	e.usedUpstreams = true
-	columns := &jinja.List{}
-	for _, c := range known.Columns {
-		columns.Items = append(columns.Items, e.column(table, c))
-	}
-	if len(known.Gaps) == 0 {
-		return columns, nil
-	}
-	var keys []jinja.Value
-	for _, gap := range known.Gaps {
-		keys = append(keys, gap.Key, strings.Join(gap.Except, ","))
-	}
-	rest := s.Opaque(WhyTableColumns, keys...)
-	if len(columns.Items) == 0 {
-		return rest, nil
-	}
-	columns.Items = append(columns.Items, rest)
-	return columns, nil
-}
-
-func (e *evaluation) column(table string, c sqlcols.Column) jinja.Value {
-	return object{c.Name, func(s *jinja.State, name string) (jinja.Value, bool) {
-		switch name {
-		case "name", "column":
-			return c.Name, true
-		case "quoted":
-			return e.quote(c.Name), true
-		case "dtype", "data_type":
-			if stated := c.Type.String(); stated != "" {
-				return stated, true
-			}
-		}
-		return s.Opaque(WhyTableColumns, table, c.Name, name), true
-	}}
 }

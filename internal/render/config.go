@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -61,6 +60,8 @@ func isHook(key string) bool { return strings.HasSuffix(key, "hook") || key == "
 
 func (e *evaluation) setConfig(key string, value jinja.Value, place report.Place) {
 	switch key {
+	case jinja.UnknownKeywords:
+		key = surface.UnknownConfig
 	case "dataset":
 		key = "schema"
 	case "project", "catalog":
@@ -153,7 +154,8 @@ func (f configFunction) Call(_ *jinja.State, args jinja.Args) (jinja.Value, erro
 	for _, argument := range args.Pos {
 		dict, isDict := argument.(*jinja.Dict)
 		if !isDict {
-			return nil, fmt.Errorf("config() was given %s, not a mapping", jinja.Repr(argument))
+			args.Kw = append(args.Kw, jinja.KeyValue{Name: jinja.UnknownKeywords, Value: argument})
+			continue
 		}
 		for _, key := range dict.Keys() {
 			value, _ := dict.Get(key)

@@ -24,8 +24,8 @@ type relation struct {
 
 func (r *relation) String() string { return r.table }
 
-// IsMapping is true of dbt's relations, and macros check their arguments by it.
-func (*relation) IsMapping() bool { return true }
+// Mapping makes a relation one, as dbt's are. Macros check their arguments by it.
+func (*relation) Mapping() {}
 
 func (r *relation) Attr(s *jinja.State, name string) (jinja.Value, bool) {
 	switch name {

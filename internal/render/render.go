@@ -59,6 +59,9 @@ type Result struct {
 	consulted     []world.Setting
 	configValues  map[string]jinja.Value
 	usedUpstreams bool
+	stars         []star
+	// siftedColumns is set when a branch looked at the name or the type of a column that is not known.
+	siftedColumns bool
 	state         *jinja.State
 }
 
@@ -244,6 +247,7 @@ func (e *evaluation) Choose(_ *jinja.State, condition *jinja.Opaque) bool {
 	if slices.Contains(e.setVars, condition) {
 		return true
 	}
+	e.siftedColumns = e.siftedColumns || condition.Why == whyColumnNames || condition.Why == whyColumnDetails
 	site := e.site()
 	if choice, made := e.siteChoices[site]; made {
 		return choice

@@ -94,10 +94,21 @@ func gapField(key, reason string, offset int) *field {
 	return &field{Column: Column{Offset: offset}, gap: &Gap{Key: key, Reason: reason}}
 }
 
+// MarkerKey is the Key of the gap for a marker, or for a name that holds one.
+func MarkerKey(text string) string {
+	return "jinja:" + strings.ReplaceAll(strings.ReplaceAll(text, marker.Open, "{"), marker.Close, "}")
+}
+
+// StarOf is the gap for all columns of a table that nobody describes.
+func StarOf(table string) Gap {
+	return Gap{Key: "table:" + table, Reason: "the columns of " + table + " are not known", Table: table}
+}
+
 // markedField is the gap for a marker, or for a name that holds one.
 func markedField(text string, offset int) *field {
-	key := strings.ReplaceAll(strings.ReplaceAll(text, marker.Open, "{"), marker.Close, "}")
-	return gapField("jinja:"+key, "Jinja that could not be evaluated decides these columns", offset)
+	marked := gapField(MarkerKey(text), "Jinja that could not be evaluated decides these columns", offset)
+	_, marked.gap.Marker, _, _ = marker.Cut(text)
+	return marked
 }
 
 // declaredField is a column that a list of names brings into being.

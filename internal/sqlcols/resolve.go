@@ -134,9 +134,7 @@ func (t *table) resolve(r *resolver, env environment) *relation {
 	case hidden != 0:
 		return relationOf(gapField(hidden.text(name).key("cte"), "Jinja that could not be evaluated may define "+name, t.offset))
 	}
-	rest := gapField("table:"+name, "the columns of "+name+" are not known", unplaced)
-	rest.gap.Table = name
-	return relationOf(rest)
+	return relationOf(&field{Column: Column{Offset: unplaced}, gap: new(StarOf(name))})
 }
 
 func (r *resolver) described(name string) *relation {

@@ -39,6 +39,8 @@ type Gap struct {
 	Key    string
 	Reason string
 	Offset int
+	// Marker is the ID of the marker that the gap stands for, or zero.
+	Marker uint64
 	// Table is set when the gap is all other columns of this undescribed table.
 	Table string
 	// Except lists, in order, names that the gap does not hold: they were left

@@ -36,6 +36,9 @@ type Model struct {
 	Built []sqlcols.Column
 }
 
+// UnknownConfig is the key of config whose own keys could not be evaluated.
+const UnknownConfig = "config"
+
 // A Refusal is a world in which a model cannot be rendered.
 type Refusal struct {
 	When   world.World

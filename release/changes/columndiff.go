@@ -110,10 +110,11 @@ func (d *columnDiff) compare(v view) {
 	if v.base.SameOutput(v.head) {
 		return
 	}
-	columns := match(v.base.Columns, v.head.Columns, func(c sqlcols.Column) string { return c.Name },
+	name := func(c sqlcols.Column) string { return c.Name }
+	columns := match(v.base.Columns, v.head.Columns, name,
 		func(c sqlcols.Column) string { return strings.TrimPrefix(fmt.Sprintf("%x", c.Expr), "0") },
 		func(c sqlcols.Column) string { return strings.ReplaceAll(c.Name, "_", "") })
-	pairByPosition(&columns, v)
+	columns.pairByPosition(v.base.Columns, v.head.Columns, name)
 	gaps := match(v.base.Gaps, v.head.Gaps, func(g sqlcols.Gap) string { return g.Key })
 	if !v.shared {
 		d.compareUnshared(v, columns, gaps)
@@ -129,7 +130,7 @@ func (d *columnDiff) compare(v view) {
 		d.lost(v, gaps, columnChange{fate: removed, base: column})
 	}
 	for _, column := range columns.added {
-		if !cameThrough(column, v.base.Gaps) && !slices.ContainsFunc(gaps.removed, func(g sqlcols.Gap) bool { return g.Table == "" }) {
+		if !mayHaveHad(gaps, column.Name) {
 			d.record(v, columnChange{fate: added, head: column})
 		}
 	}
@@ -150,7 +151,7 @@ func (d *columnDiff) compareUnshared(v view, columns matching[sqlcols.Column], g
 		}
 	}
 	for _, column := range columns.added {
-		if !everHas(d.model.base, column.Name) && len(gaps.removed) == 0 && !cameThrough(column, v.base.Gaps) {
+		if !everHas(d.model.base, column.Name) && !mayHaveHad(gaps, column.Name) {
 			d.record(v, columnChange{fate: added, head: column})
 		}
 	}
@@ -159,7 +160,7 @@ func (d *columnDiff) compareUnshared(v view, columns matching[sqlcols.Column], g
 // lost records a column that the head does not list, unless one of its gaps may hold it.
 func (d *columnDiff) lost(v view, gaps matching[sqlcols.Gap], change columnChange) {
 	column := change.base
-	if cameThrough(column, v.head.Gaps) {
+	if slices.ContainsFunc(gaps.kept, func(gap pair[sqlcols.Gap]) bool { return onlyExcepts(gap.base, gap.head, column.Name) }) {
 		return
 	}
 	for _, gap := range gaps.added {
@@ -197,12 +198,12 @@ func (d *columnDiff) compareGaps(v view, gaps matching[sqlcols.Gap]) {
 	}
 	for _, gap := range gaps.kept {
 		for _, name := range gap.head.Except {
-			if !slices.Contains(gap.base.Except, name) && !has(v.head, name) && !has(v.base, name) {
+			if onlyExcepts(gap.head, gap.base, name) && !has(v.head, name) && !has(v.base, name) {
 				d.record(v, columnChange{fate: removed, base: sqlcols.Column{Name: name, Offset: gap.base.Offset}})
 			}
 		}
 		for _, name := range gap.base.Except {
-			if !slices.Contains(gap.head.Except, name) && !has(v.head, name) && !has(v.base, name) {
+			if onlyExcepts(gap.base, gap.head, name) && !has(v.head, name) && !has(v.base, name) {
 				d.record(v, columnChange{fate: added, head: sqlcols.Column{Name: name, Offset: gap.head.Offset}})
 			}
 		}

@@ -2,7 +2,6 @@ package changes
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/dbtship/dbtship/internal/sqlcols"
 	"github.com/dbtship/dbtship/internal/surface"
@@ -49,48 +48,13 @@ func hasUnderBranch(m *surface.Model, w world.World, name string) bool {
 	})
 }
 
-// cameThrough reports whether a column is part of a star over the very table that it is read from.
-func cameThrough(column sqlcols.Column, gaps []sqlcols.Gap) bool {
-	return slices.ContainsFunc(gaps, func(gap sqlcols.Gap) bool {
-		return gap.Table != "" && gap.Table == column.From.Table && !slices.Contains(gap.Except, column.Name)
-	})
+// onlyExcepts reports whether the first of two versions of a star leaves out a column that the second passes on.
+func onlyExcepts(first, second sqlcols.Gap, name string) bool {
+	return slices.Contains(first.Except, name) && !slices.Contains(second.Except, name)
 }
 
-// pairByPosition takes a removed and an added column as a rename when one
-// stands where the other stood and their names share most of their words.
-func pairByPosition(columns *matching[sqlcols.Column], v view) {
-	if len(columns.added) == 0 {
-		return
-	}
-	kept := map[string]bool{}
-	for _, column := range columns.kept {
-		kept[column.base.Name] = true
-	}
-	// A column's slot is the last column before it that both versions have.
-	slots := func(variant *surface.Variant) map[string]string {
-		slot, last := map[string]string{}, ""
-		for _, column := range variant.Columns {
-			if slot[column.Name] = last; kept[column.Name] {
-				last = column.Name
-			}
-		}
-		return slot
-	}
-	before, after := slots(v.base), slots(v.head)
-	columns.removed = slices.DeleteFunc(columns.removed, func(old sqlcols.Column) bool {
-		i := slices.IndexFunc(columns.added, func(column sqlcols.Column) bool {
-			return after[column.Name] == before[old.Name] && similarNames(old.Name, column.Name)
-		})
-		if i >= 0 {
-			columns.renamed = append(columns.renamed, pair[sqlcols.Column]{old, columns.added[i]})
-			columns.added = slices.Delete(columns.added, i, i+1)
-		}
-		return i >= 0
-	})
-}
-
-func similarNames(a, b string) bool {
-	wordsA, wordsB := strings.Split(a, "_"), strings.Split(b, "_")
-	common := len(without(wordsA, func(word string) bool { return !slices.Contains(wordsB, word) }))
-	return 2*common > max(len(wordsA), len(wordsB))
+// mayHaveHad reports whether a column that only the head lists may have been in one of the baseline's gaps.
+func mayHaveHad(gaps matching[sqlcols.Gap], name string) bool {
+	return len(gaps.removed) > 0 ||
+		slices.ContainsFunc(gaps.kept, func(gap pair[sqlcols.Gap]) bool { return onlyExcepts(gap.head, gap.base, name) })
 }

@@ -3,6 +3,7 @@ package changes
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // A pair is one item in both versions.
@@ -96,4 +97,43 @@ func sortedKeys[T any](items map[string]T) []string { return slices.Sorted(maps.
 
 func without[T any](items []T, drop func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), drop)
+}
+
+// pairByPosition takes a removed and an added column as a rename when one
+// stands where the other stood and their names share most of their words, or one holds the other.
+func (m *matching[T]) pairByPosition(base, head []T, name func(T) string) {
+	if len(m.added) == 0 || len(m.removed) == 0 {
+		return
+	}
+	kept := map[string]bool{}
+	for _, column := range m.kept {
+		kept[name(column.base)] = true
+	}
+	// A column's slot is the last column before it that both versions have.
+	slots := func(columns []T) map[string]string {
+		slot, last := map[string]string{}, ""
+		for _, column := range columns {
+			if slot[name(column)] = last; kept[name(column)] {
+				last = name(column)
+			}
+		}
+		return slot
+	}
+	before, after := slots(base), slots(head)
+	m.removed = slices.DeleteFunc(m.removed, func(old T) bool {
+		alike := without(m.added, func(column T) bool {
+			return after[name(column)] != before[name(old)] || !similarNames(name(old), name(column))
+		})
+		if len(alike) == 1 {
+			m.renamed = append(m.renamed, pair[T]{old, alike[0]})
+			m.added = without(m.added, func(column T) bool { return name(column) == name(alike[0]) })
+		}
+		return len(alike) == 1
+	})
+}
+
+func similarNames(a, b string) bool {
+	wordsA, wordsB := strings.Split(a, "_"), strings.Split(b, "_")
+	common := len(without(wordsA, func(word string) bool { return !slices.Contains(wordsB, word) }))
+	return 2*common > max(len(wordsA), len(wordsB)) || common == min(len(wordsA), len(wordsB))
 }

@@ -231,7 +231,7 @@ func checkMoved(c *comparison, f *findings) {
 			if materialized(v.base).Text == "ephemeral" || materialized(v.head).Text == "ephemeral" {
 				continue
 			}
-			for _, key := range []string{"database", "schema", "alias", "target_database", "target_schema"} {
+			for _, key := range []string{"database", "schema", "alias", "target_database", "target_schema", surface.UnknownConfig} {
 				before, after := v.base.Config[key], v.head.Config[key]
 				if key == "alias" {
 					if m.base.Name != m.head.Name {

@@ -91,10 +91,12 @@ func eachSourceTable(check func(f *findings, table string, columns matching[surf
 }
 
 func matchSourceColumns(t pair[*surface.SourceTable]) matching[surface.SourceColumn] {
-	return match(t.base.Columns, t.head.Columns,
-		func(column surface.SourceColumn) string { return column.Name },
+	name := func(column surface.SourceColumn) string { return column.Name }
+	columns := match(t.base.Columns, t.head.Columns, name,
 		func(column surface.SourceColumn) string { return column.Description },
 		func(column surface.SourceColumn) string { return strings.ReplaceAll(column.Name, "_", "") })
+	columns.pairByPosition(t.base.Columns, t.head.Columns, name)
+	return columns
 }
 
 func checkRequiredColumns(c *comparison, f *findings) {

@@ -112,7 +112,7 @@ func accepted(entries []digest.Entry) []string {
 func undecided(unknown []report.Unknown) []string {
 	items := make([]string, len(unknown))
 	for i, u := range unknown {
-		items[i] = named(u.Subject, digest.Sentence(u.Reason))
+		items[i] = markdown.Message(digest.Sentence(u.Reason))
 	}
 	return items
 }

@@ -40,7 +40,7 @@ func samples() map[string]*report.Report {
 	}}
 	needsVar := report.Run{Name: "bare consumer", Verdict: report.NeedsConfig, Summary: "The var `shop_schema` has no default."}
 	first := []report.Change{{Rule: "model-added", Level: report.Feature, Subject: "orders", Message: "Model `orders` was added."}}
-	undecided := []report.Unknown{{Subject: "pivoted", Reason: "Its columns come from a query's result."}}
+	undecided := []report.Unknown{{Rule: "column-removed", Subject: "pivoted", Reason: "The columns of `pivoted` come from a query's result."}}
 	return map[string]*report.Report{
 		"check":     check,
 		"passed":    {Package: "shop", Head: "main", Runs: []report.Run{needsVar, {Name: "fixtures", Verdict: report.Passed, ModelsBuilt: 2}}},

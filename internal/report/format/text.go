@@ -104,10 +104,8 @@ func (t *terminal) changes(changes digest.Digest, unknown []report.Unknown) {
 		t.heading(yellow, fmt.Sprintf("Undecided (%d)", len(unknown)))
 	}
 	for _, u := range unknown {
-		t.paragraph(2, plain, "- ", "`"+u.Subject+"`: "+digest.Sentence(u.Reason))
-		if u.File != "" {
-			t.line(4, faint, location(u.Place))
-		}
+		t.paragraph(2, plain, "- ", digest.Sentence(u.Reason))
+		t.origin(location(u.Place), u.Rule, u.Subject)
 	}
 	t.entries(bold, "Accepted changes", changes.Accepted, t.inFull)
 	t.entries(green, "Features", changes.Features, t.inBrief)
@@ -126,7 +124,6 @@ func (t *terminal) entries(s style, title string, entries []digest.Entry, write 
 
 func (t *terminal) inBrief(entry digest.Entry) { t.paragraph(2, plain, "- ", entry.Text()) }
 
-// inFull shows the rule and subject too, which an acceptance must name.
 func (t *terminal) inFull(entry digest.Entry) {
 	t.inBrief(entry)
 	for _, value := range [][2]string{{"Old: ", entry.Before}, {"New: ", entry.After}} {
@@ -138,7 +135,12 @@ func (t *terminal) inFull(entry digest.Entry) {
 	for _, step := range entry.Steps() {
 		t.paragraph(4, plain, "Upgrade: ", step)
 	}
-	place, name := changeLocation(entry.Change), "["+entry.Rule+": "+entry.Subject+"]"
+	t.origin(changeLocation(entry.Change), entry.Rule, entry.Subject)
+}
+
+// origin shows the rule and subject too, which an acceptance must name.
+func (t *terminal) origin(place, rule, subject string) {
+	name := "[" + rule + ": " + subject + "]"
 	if both := join("  ", place, name); place == "" || 4+len(both) <= t.width {
 		t.line(4, faint, both)
 	} else {

@@ -51,7 +51,7 @@ func Upgrade() *report.Report {
 		Level: report.Breaking, Bump: report.Major, BaseVersion: "1.4.0", NextVersion: "2.0.0",
 		BumpReason: "The largest change is breaking, which needs a major release.",
 		Changes:    changes,
-		Unknown:    []report.Unknown{{Subject: "sales_by_region", Reason: "its columns come from a query's result", Place: at("models/sales_by_region.sql", 4)}},
+		Unknown:    []report.Unknown{{Rule: "column-removed", Subject: "sales_by_region", Reason: "The columns of `sales_by_region` come from a query's result", Place: at("models/sales_by_region.sql", 4)}},
 	}
 }
 
