@@ -73,7 +73,7 @@ func compareColumns(ctx context.Context, dir, ref, testProject string) error {
 		}
 		atHand = append(atHand, p)
 	}
-	inferred, err := new(infer.Cache).Surface(ctx, withVarsOf(fixtures, pkg), atHand)
+	inferred, err := infer.Surface(ctx, withVarsOf(fixtures, pkg), atHand)
 	if err != nil {
 		return err
 	}

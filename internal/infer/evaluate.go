@@ -27,6 +27,9 @@ type outcome struct {
 	node    *project.Node
 	render  *render.Result
 
+	// output is nil when there is no SQL.
+	output *jinja.Output
+	sql    string
 	// tables are those that the SQL selects from, and reads the columns that it needs of them.
 	tables []string
 	reads  []sqlcols.Read
@@ -60,7 +63,7 @@ func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
 			o.node, o.render = node, result
 		}
 	}
-	o.Variant = &surface.Variant{When: w, Enabled: o.render.Enabled, Config: o.render.Config, PlaceAt: placer(o.node, o.render.Output)}
+	o.Variant = &surface.Variant{When: w, Enabled: o.render.Enabled, Config: o.render.Config, File: o.node.File}
 
 	switch {
 	case o.node.Kind == project.Seed:
@@ -72,28 +75,38 @@ func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
 	case o.render.Output == nil:
 		o.fail("it has a syntax error")
 	default:
-		b.readSQL(o, columns)
+		b.readSQL(u, o, columns)
 	}
 	return o
 }
 
-func placer(node *project.Node, output *jinja.Output) func(int) report.Place {
-	return func(offset int) report.Place {
-		if output == nil || offset == 0 {
-			return node.Place
-		}
-		return report.Place{File: node.File, Line: output.LineAt(offset)}
-	}
+// placeAt returns the place of an offset in the outcome's SQL.
+func (o *outcome) placeAt(offset int) report.Place {
+	return report.Place{File: o.File, Line: o.output.LineAt(offset)}
 }
 
-func (b *builder) readSQL(o *outcome, columns render.Columns) {
-	o.SQL = o.render.Output.Text
+// keep readies the variant to outlive the render.
+func (o *outcome) keep() *surface.Variant {
+	if o.output != nil {
+		o.Lines = make(map[int]int, len(o.Columns))
+		for _, column := range o.Columns {
+			o.Lines[column.Offset] = o.output.LineAt(column.Offset)
+		}
+		for _, gap := range o.Gaps {
+			o.Lines[gap.Offset] = o.output.LineAt(gap.Offset)
+		}
+	}
+	return o.Variant
+}
+
+func (b *builder) readSQL(u *unit, o *outcome, columns render.Columns) {
+	o.output, o.sql = o.render.Output, o.render.Output.Text
 	dialect, _ := o.When.Get(world.Adapter, "")
-	query, err := b.cache.query(o.SQL, dialect)
+	query, err := u.query(o.sql, dialect)
 	if err != nil {
 		problem := err.Error()
 		if sqlErr, ok := errors.AsType[*sqlcols.Error](err); ok {
-			problem = fmt.Sprintf("%s, line %d", problem, o.PlaceAt(sqlErr.Offset).Line)
+			problem = fmt.Sprintf("%s, line %d", problem, o.placeAt(sqlErr.Offset).Line)
 		}
 		o.fail("its SQL could not be read (" + problem + ")")
 		return
@@ -153,6 +166,6 @@ func (o *outcome) stores(site render.Site) bool {
 
 // standIn takes another outcome's SQL and columns, and keeps its own world and config.
 func (o *outcome) standIn(other *outcome) {
-	o.Relation, o.Unreadable, o.SQL, o.PlaceAt = other.Relation, other.Unreadable, other.SQL, other.PlaceAt
+	o.Relation, o.Unreadable, o.File, o.output, o.sql = other.Relation, other.Unreadable, other.File, other.output, other.sql
 	o.tables, o.reads = other.tables, other.reads
 }

@@ -24,7 +24,7 @@ func (b *builder) refineGap(gap sqlcols.Gap, o *outcome) sqlcols.Gap {
 	} else if why, own := o.render.Why(gap.Marker); own {
 		gap.Reason = "it depends on " + why
 		if handsOverCTE(o, why) {
-			gap.Key += digest(withoutLayout(o.SQL))
+			gap.Key += digest(withoutLayout(o.sql))
 		}
 	}
 	return gap
@@ -37,7 +37,7 @@ func handsOverCTE(o *outcome, why string) bool {
 		if render.AbsentWhy(call.Macro) != why {
 			continue
 		}
-		sql := strings.ToLower(strings.Join(strings.Fields(strings.NewReplacer(",", " ", "(", " (").Replace(o.SQL)), " "))
+		sql := strings.ToLower(strings.Join(strings.Fields(strings.NewReplacer(",", " ", "(", " (").Replace(o.sql)), " "))
 		if slices.ContainsFunc(call.Strings, func(name string) bool { return strings.Contains(sql, " "+strings.ToLower(name)+" as (") }) {
 			return true
 		}

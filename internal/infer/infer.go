@@ -4,33 +4,17 @@ package infer
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/render"
-	"github.com/dbtship/dbtship/internal/sqlcols"
 	"github.com/dbtship/dbtship/internal/surface"
 )
 
-// A Cache shares parsed SQL between versions of a package. The zero value is ready, and safe for concurrent use.
-type Cache struct {
-	queries sync.Map
-}
-
-func (c *Cache) query(sql, dialect string) (*sqlcols.Query, error) {
-	key := [2]string{sql, dialect}
-	parse, found := c.queries.Load(key)
-	if !found {
-		parse, _ = c.queries.LoadOrStore(key, sync.OnceValues(func() (*sqlcols.Query, error) { return sqlcols.Parse(sql, dialect) }))
-	}
-	return parse.(func() (*sqlcols.Query, error))()
-}
-
 // Surface returns the surface of p. Macros and models of dependencies that are
 // not given are unknown values. The error is for a file that cannot be read.
-func (c *Cache) Surface(ctx context.Context, p *project.Project, dependencies []*project.Project) (*surface.Surface, error) {
+func Surface(ctx context.Context, p *project.Project, dependencies []*project.Project) (*surface.Surface, error) {
 	b := &builder{
-		cache: c, project: p, dependencies: dependencies, renderer: render.New(p, dependencies),
+		project: p, dependencies: dependencies, renderer: render.New(p, dependencies),
 		units: map[string]*unit{}, sourcesByTable: map[string]*surface.SourceTable{},
 		knownDefaults: map[[3]string]bool{}, scannedVars: map[string]bool{}, dependencyVars: map[*project.Project]map[string]bool{},
 		Surface: &surface.Surface{
@@ -54,7 +38,6 @@ func (c *Cache) Surface(ctx context.Context, p *project.Project, dependencies []
 
 type builder struct {
 	*surface.Surface
-	cache        *Cache
 	project      *project.Project
 	dependencies []*project.Project
 	renderer     *render.Renderer

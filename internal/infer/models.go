@@ -22,6 +22,18 @@ type unit struct {
 	started bool
 	// shaping holds the worlds that change the model's output, which its readers must try too.
 	shaping []world.World
+	// queries saves parsing while the unit is explored, since most worlds leave its SQL as it is.
+	queries map[[2]string]*sqlcols.Query
+}
+
+func (u *unit) query(sql, dialect string) (*sqlcols.Query, error) {
+	key := [2]string{sql, dialect}
+	if query := u.queries[key]; query != nil {
+		return query, nil
+	}
+	query, err := sqlcols.Parse(sql, dialect)
+	u.queries[key] = query
+	return query, err
 }
 
 func (b *builder) addModels(ctx context.Context) {
@@ -60,7 +72,7 @@ func (b *builder) model(u *unit) *surface.Model {
 	if u.started {
 		return u.model
 	}
-	u.started = true
+	u.started, u.queries = true, map[[2]string]*sqlcols.Query{}
 	x, refusals := b.exploreUnit(u)
 	first := x.outcomes[0]
 	if x.truncated {
@@ -70,7 +82,7 @@ func (b *builder) model(u *unit) *surface.Model {
 	model := &surface.Model{
 		Kind: node.Kind, Key: node.Key(), Name: node.Name, Current: node.Version == "" || node.Latest,
 		Table: render.ModelTable(node.Key()), Place: node.Place, Domain: node.Path[0],
-		Hidden: hidden(u.owner, first.Variant), Code: nodeCode(u.nodes...), Variants: distinctVariants(x.outcomes), Refusals: refusals,
+		Hidden: hidden(u.owner, first.Variant), Code: nodeCode(u.nodes...), Variants: distinctVariants(x.outcomes), Refusals: refusals, SQL: first.sql,
 	}
 	if len(node.Properties) > 0 {
 		model.Description = description(node.Properties[0])
@@ -83,7 +95,7 @@ func (b *builder) model(u *unit) *surface.Model {
 	if u.owner == b.project {
 		b.noteUses(model, x.outcomes)
 	}
-	u.model = model
+	u.model, u.queries = model, nil
 	return model
 }
 
@@ -116,7 +128,7 @@ func (b *builder) exploreUnit(u *unit) (*exploration, []surface.Refusal) {
 
 // distinctVariants keeps the default and each world that differs from the one it extends.
 func distinctVariants(outcomes []*outcome) []*surface.Variant {
-	variants := []*surface.Variant{outcomes[0].Variant}
+	variants := []*surface.Variant{outcomes[0].keep()}
 	standsFor := map[*outcome]*surface.Variant{outcomes[0]: variants[0]}
 	for _, o := range outcomes[1:] {
 		parent := standsFor[o.parent]
@@ -130,7 +142,7 @@ func distinctVariants(outcomes []*outcome) []*surface.Variant {
 		refused := o.Unreadable && o.render.Err != nil && !parent.Unreadable
 		if !refused && (!sameOutput || o.Enabled != parent.Enabled || !surface.SameConfig(o.Config, parent.Config)) {
 			o.Parent, standsFor[o] = parent, o.Variant
-			variants = append(variants, o.Variant)
+			variants = append(variants, o.keep())
 		}
 	}
 	return variants

@@ -88,7 +88,7 @@ func (b *builder) noteNeeds(model *surface.Model, o *outcome, all []*outcome) {
 			return other.When.Has(world.TablesMissing) || other.readsColumn(read.Table, read.Column)
 		})
 		if !doubtful {
-			table.NeededColumns[read.Column] = surface.Use{By: model.Key, Place: o.PlaceAt(read.Offset)}
+			table.NeededColumns[read.Column] = surface.Use{By: model.Key, Place: o.placeAt(read.Offset)}
 		}
 	}
 }
@@ -138,7 +138,7 @@ func (b *builder) noteUnresolved(model *surface.Model, o *outcome) {
 
 func (o *outcome) selectsFrom(table string) bool {
 	if o.Unreadable {
-		return strings.Contains(o.SQL, table) || o.SQL == ""
+		return strings.Contains(o.sql, table) || o.sql == ""
 	}
 	return slices.Contains(o.tables, table)
 }

@@ -26,11 +26,15 @@ func verdictOf(b bool) verdict {
 // Equal is Python's a == b, and false where that depends on an unknown.
 func Equal(a, b Value) bool { return newMeter().equal(a, b) == yes }
 
+func (m *meter) surelyFalse(v Value) bool { return !Truthy(v) && m.known(v) }
+
 func (m *meter) equal(a, b Value) verdict {
 	x, aOpaque := a.(*Opaque)
 	y, bOpaque := b.(*Opaque)
 	if aOpaque && bOpaque && x.ID == y.ID {
 		return yes
+	} else if aOpaque && x.present && m.surelyFalse(b) || bOpaque && y.present && m.surelyFalse(a) {
+		return no
 	} else if aOpaque || bOpaque {
 		return maybe
 	}

@@ -10,6 +10,7 @@ type Opaque struct {
 	Why string // the root cause, inherited by all that derives from it
 
 	negates *Opaque
+	present bool
 }
 
 // unknowns is what a State remembers of Opaques.
@@ -29,6 +30,13 @@ type unknownLoop struct {
 // Opaque returns the unknown that why causes for these values.
 func (s *State) Opaque(why string, from ...Value) *Opaque {
 	return s.intern(s.fingerprint(why, from), why)
+}
+
+// Present is Opaque for a value that is known to be true, and so neither none nor empty.
+func (s *State) Present(why string) *Opaque {
+	o := s.intern(s.fingerprint("present", []Value{why}), why)
+	o.present = true
+	return o
 }
 
 // Lookup returns the Opaque that this State made with id, or nil.
@@ -88,7 +96,9 @@ func (s *State) not(v Value) Value {
 func (s *State) doubt(v Value) *Opaque {
 	switch x := v.(type) {
 	case *Opaque:
-		return x
+		if !x.present {
+			return x
+		}
 	case string:
 		rest := x
 		for len(rest) > 0 && rest[0] == marker.Open[0] {

@@ -9,6 +9,9 @@ func (s *State) test(name string, v Value, args Args) Value {
 	if name == "undefined" {
 		return s.not(s.test("defined", v, args))
 	}
+	if o, opaque := v.(*Opaque); opaque && o.present && (name == "none" || name == "defined") {
+		return name == "defined"
+	}
 	op := testNamed(name)
 	if op.run == nil {
 		panic(s.faultf(noSuchTest, name))

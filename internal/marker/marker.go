@@ -59,3 +59,16 @@ func IDs(s string) []uint64 {
 		ids, s = append(ids, id), rest
 	}
 }
+
+// Replace returns s with text in place of each marker, for people to read.
+func Replace(s, text string) string {
+	var replaced strings.Builder
+	for {
+		before, _, after, found := Cut(s)
+		if replaced.WriteString(before); !found {
+			return replaced.String()
+		}
+		replaced.WriteString(text)
+		s = after
+	}
+}

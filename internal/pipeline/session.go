@@ -10,7 +10,6 @@ import (
 	"github.com/dbtship/dbtship/internal/config"
 	"github.com/dbtship/dbtship/internal/deps"
 	"github.com/dbtship/dbtship/internal/history"
-	"github.com/dbtship/dbtship/internal/infer"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/tree"
@@ -26,7 +25,6 @@ type session struct {
 	config   config.Config
 	resolver *deps.Resolver
 	files    project.Cache
-	inferred infer.Cache
 
 	head *version
 	// base and baseline are nil when there is no release yet.

@@ -76,7 +76,7 @@ func (s *session) surface(ctx context.Context, v *version, absent []string) (*su
 		}
 	}
 	result, _ := v.surfaces.LoadOrStore(strings.Join(names, " "), sync.OnceValues(func() (*surface.Surface, error) {
-		return s.inferred.Surface(ctx, v.Project, used)
+		return infer.Surface(ctx, v.Project, used)
 	}))
 	return result.(func() (*surface.Surface, error))()
 }

@@ -117,8 +117,10 @@ func (e *evaluation) adapterMacro(s *jinja.State, args jinja.Args) (jinja.Value,
 }
 
 func (e *evaluation) implementation(s *jinja.State, name string, packages []string) (jinja.Value, error) {
-	if len(packages) == 0 {
-		packages = []string{e.owner.Name, s.Scope().(*library).Name, "dbt"}
+	// Like dbt, look everywhere when the namespace is no installed package.
+	scope := s.Scope().(*library)
+	if len(packages) == 0 || len(packages) == 1 && e.packages[packages[0]] == nil && scope.macros["default__"+name] != nil {
+		packages = []string{e.owner.Name, scope.Name, "dbt"}
 	}
 	adapter := e.adapterType()
 	for _, packageName := range packages {

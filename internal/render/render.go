@@ -172,8 +172,6 @@ type evaluation struct {
 	siteChoices           map[Site]bool
 	lastBranch, branchWhy string
 	flippedBoolean        bool
-	// setVars are the values of the vars that the world switches on.
-	setVars []*jinja.Opaque
 	// stringVars holds the vars read so far by their text, to learn their other values from comparisons.
 	stringVars map[string][]string
 	// uncompared holds where the package's own code read target.type and did not then compare it with a name.
@@ -244,9 +242,6 @@ func (e *evaluation) offerAt(site Site, kind world.Kind, name, value string) {
 
 // Choose takes the first way unless the world says otherwise, and offers the second.
 func (e *evaluation) Choose(_ *jinja.State, condition *jinja.Opaque) bool {
-	if slices.Contains(e.setVars, condition) {
-		return true
-	}
 	e.siftedColumns = e.siftedColumns || condition.Why == whyColumnNames || condition.Why == whyColumnDetails
 	site := e.site()
 	if choice, made := e.siteChoices[site]; made {

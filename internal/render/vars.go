@@ -64,7 +64,7 @@ func (e *evaluation) readVar(s *jinja.State, name string, value jinja.Value, has
 	case isSet:
 		return e.setVar(name, setting, value), nil
 	case !hasValue:
-		return e.anyValueOf(name), nil
+		return s.Opaque(valueOf(name)), nil
 	}
 	e.offerOtherValue(name, value)
 	return value, nil
@@ -100,17 +100,10 @@ func (e *evaluation) setVar(name, setting string, usual jinja.Value) jinja.Value
 		e.flippedBoolean = true
 		return true
 	}
-	return e.anyValueOf(name)
+	return e.state.Present(valueOf(name))
 }
 
-// anyValueOf is whatever a consumer sets the var to.
-func (e *evaluation) anyValueOf(name string) *jinja.Opaque {
-	value := e.state.Opaque("the value of `" + name + "`")
-	if _, isSet := e.world.Get(world.Var, name); isSet {
-		e.setVars = append(e.setVars, value)
-	}
-	return value
-}
+func valueOf(name string) string { return "the value of `" + name + "`" }
 
 func (e *evaluation) comparedVar(value, other string) {
 	for _, name := range e.stringVars[value] {

@@ -25,6 +25,8 @@ type Model struct {
 	// Hidden is set when dbt does not let consumers refer to the model.
 	Hidden bool
 	Code   Code
+	// SQL is what the model renders to by default.
+	SQL string
 	// AbsentMacros are the macros of absent dependencies that the model calls.
 	AbsentMacros []string
 
@@ -56,9 +58,14 @@ type Variant struct {
 	// Config is the effective config. Keys that nothing sets are absent.
 	Config map[string]Value
 	sqlcols.Relation
-	// SQL is what the model renders to, and PlaceAt gives the place of an offset in it.
-	SQL     string
-	PlaceAt func(offset int) report.Place
+	// File holds the model in this world, and Lines the line of each offset in the Relation.
+	File  string
+	Lines map[int]int
+}
+
+// PlaceAt returns the place of a column's or a gap's offset. An offset that it does not know is the top of the file.
+func (v *Variant) PlaceAt(offset int) report.Place {
+	return report.Place{File: v.File, Line: max(v.Lines[offset], 1)}
 }
 
 // Default is the model as a consumer gets it with nothing set.

@@ -100,7 +100,10 @@ func asBuilt(m *surface.Model) *surface.Variant {
 	read := columnsByName(variant.Columns)
 	variant.Relation = sqlcols.Relation{Columns: slices.Clone(m.Built)}
 	for i, column := range variant.Columns {
-		same := read[column.Name]
+		same, found := read[column.Name]
+		if !found {
+			same.Offset = -1
+		}
 		variant.Columns[i].Offset, variant.Columns[i].From = same.Offset, same.From
 	}
 	return &variant
@@ -147,7 +150,7 @@ func (d *columnDiff) compareUnshared(v view, columns matching[sqlcols.Column], g
 		if !everHas(d.model.head, column.Name) {
 			d.lost(v, gaps, columnChange{fate: removed, base: column})
 		} else if branches := v.when.Only(world.Branch); len(branches) == len(v.when) && alwaysHas(d.model.base, column.Name) {
-			d.doubt(v, column.Name, v.head.PlaceAt(0), "Column `%s` of `%s` may now be missing,%s.", column.Name, d.model.head.Key, branches.Clause())
+			d.doubt(v, column.Name, d.model.head.Place, "Column `%s` of `%s` may now be missing,%s.", column.Name, d.model.head.Key, branches.Clause())
 		}
 	}
 	for _, column := range columns.added {
@@ -186,7 +189,7 @@ func (d *columnDiff) compareTypes(v view, column pair[sqlcols.Column]) {
 
 func (d *columnDiff) compareGaps(v view, gaps matching[sqlcols.Gap]) {
 	for _, gap := range gaps.removed {
-		place := v.head.PlaceAt(0)
+		place := d.model.head.Place
 		if len(gaps.added) > 0 {
 			place = v.head.PlaceAt(gaps.added[0].Offset)
 		}
@@ -230,6 +233,10 @@ func (d *columnDiff) settled(v view) bool {
 }
 
 func (d *columnDiff) doubt(v view, about string, place report.Place, format string, args ...any) {
+	// SQL need not make sense where the model is off. The worlds that switch it on are views too.
+	if !v.head.Enabled && slices.ContainsFunc(d.model.head.Variants, func(other *surface.Variant) bool { return other.Enabled }) {
+		return
+	}
 	if !d.seen["?"+about] && !d.settled(v) {
 		d.doubts = append(d.doubts, doubt{d.model.head.Key, fmt.Sprintf(format, args...), place})
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/dbtship/dbtship/internal/config"
+	"github.com/dbtship/dbtship/internal/marker"
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
 )
@@ -127,6 +128,7 @@ func (f *findings) change(change report.Change) {
 		return
 	}
 	change.Rule, change.Level = f.rule, f.level
+	change.Upgrade = marker.Replace(change.Upgrade, "...")
 	for _, subject := range []string{change.Cause, change.Subject} {
 		if reason, ok := f.settings.Accepted(f.rule, subject, f.baseVersion); ok {
 			change.Accepted = reason
@@ -143,10 +145,10 @@ func (f *findings) change(change report.Change) {
 
 // undecided reports that the running rule may apply to subject.
 func (f *findings) undecided(subject string, place report.Place, format string, args ...any) {
-	reason := fmt.Sprintf(format, args...)
+	reason := marker.Replace(fmt.Sprintf(format, args...), "...")
 	if _, accepted := f.settings.Accepted(f.rule, subject, f.baseVersion); accepted {
 		f.change(report.Change{Subject: subject, Message: reason, Place: place})
-	} else if f.level == report.Breaking && f.first("?"+subject, subject) {
+	} else if f.level == report.Breaking && !f.said[[2]string{f.rule, subject}] && f.first("?"+subject, subject) {
 		f.Unknown = append(f.Unknown, report.Unknown{Rule: f.rule, Subject: subject, Reason: reason, Place: place})
 	}
 }
@@ -168,7 +170,11 @@ func (f *findings) value(before, after surface.Value, what string, change report
 	if after.File != "" {
 		change.Place = after.Place
 	}
-	if why := cmp.Or(after.Unknown, before.Unknown); why != "" {
+	// Where the unknown parts are the same, the known ones differ for certain.
+	oldIDs := marker.IDs(before.Text)
+	if len(oldIDs) > 0 && slices.Equal(oldIDs, marker.IDs(after.Text)) {
+		before.Text, after.Text = marker.Replace(before.Text, "..."), marker.Replace(after.Text, "...")
+	} else if why := cmp.Or(after.Unknown, before.Unknown); why != "" {
 		f.undecided(change.Subject, change.Place, "%s may have changed: it depends on %s.", what, why)
 		return
 	}

@@ -132,7 +132,7 @@ func (c *comparison) mayHaveRead(model string, table *surface.SourceTable, colum
 	if old == nil {
 		return false
 	}
-	words := strings.FieldsFunc(strings.ToLower(old.Default().SQL), func(r rune) bool {
+	words := strings.FieldsFunc(strings.ToLower(old.SQL), func(r rune) bool {
 		return r != '_' && r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 	return old.Default().Unreadable || len(table.NeededColumns) == 0 && len(old.AbsentMacros) > 0 ||

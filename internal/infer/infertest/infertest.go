@@ -39,7 +39,7 @@ func Surface(t testing.TB, files Files) *surface.Surface {
 		snapshot.Dir = folder
 		dependencies = append(dependencies, read(t, snapshot))
 	}
-	s, err := new(infer.Cache).Surface(t.Context(), p, dependencies)
+	s, err := infer.Surface(t.Context(), p, dependencies)
 	if err != nil {
 		t.Fatal(err)
 	}
