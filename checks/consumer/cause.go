@@ -19,7 +19,8 @@ func (b *build) configNeeded(in incident) (vars, envVars []string) {
 	}
 	// While dbt parses, a missing var is None, and the error that this leads to can be any.
 	inFile := func(v dbtrun.MissingVar) bool { return v.File == in.file && v.Path != "" }
-	if b.manifest == nil && (len(vars) > 0 || slices.ContainsFunc(b.missingVars, inFile) && !isJinjaSyntax(in.message)) {
+	unrelated := isJinjaSyntax(in.message) || pattern(`' is undefined|depends on a`).MatchString(in.message)
+	if b.manifest == nil && (len(vars) > 0 || slices.ContainsFunc(b.missingVars, inFile) && !unrelated) {
 		for _, missing := range b.missingVars {
 			vars = append(vars, missing.Name)
 		}
@@ -46,6 +47,8 @@ func (b *build) causeOf(in incident) cause {
 		return unsuitableSetup
 	case in.found:
 		return unexplained
+	case b.manifest == nil && in.origin.from(b.pkg) && len(in.origin.faults()) > 0:
+		return packageFault
 	case isFromDuckDB(in.message):
 		found = b.sqlCause(in)
 	default:
@@ -68,7 +71,7 @@ func (b *build) blamesPackage(in incident) bool {
 
 // jinjaCause judges an error that dbt raised itself.
 func (b *build) jinjaCause(in incident) cause {
-	code := in.origin.text
+	code := in.origin.jinja()
 	undefined := capture(`'(\w+)' is undefined`, in.message)
 	attribute := capture(`has no attribute '(\w+)'`, in.message)
 	switch {
@@ -139,7 +142,7 @@ func (b *build) readsWarehouse(n *dbtrun.Node) bool {
 
 func raisesOnPurpose(in incident) bool {
 	accident := pattern(`is undefined|has no attribute|takes no keyword argument|takes not more than`).MatchString(in.message)
-	return strings.Contains(in.origin.text, "exceptions.raise_") && !accident && !isJinjaSyntax(in.message) && !isFromDuckDB(in.message)
+	return strings.Contains(in.origin.jinja(), "exceptions.raise_") && !accident && !isJinjaSyntax(in.message) && !isFromDuckDB(in.message)
 }
 
 func isJinjaSyntax(message string) bool {

@@ -27,6 +27,19 @@ func (e excerpt) from(p *project.Project) bool { return e.owner != nil && e.owne
 // editable reports whether the excerpt is in the maintainer's repository.
 func (e excerpt) editable() bool { return e.owner != nil && e.owner.read != nil }
 
+// jinja is the text of a SQL file. A YAML file is many templates, of which one says nothing about the others.
+func (e excerpt) jinja() string {
+	if path.Ext(e.path) != ".sql" {
+		return ""
+	}
+	return e.text
+}
+
+// faults are those that dbtship's own reading found in an editable excerpt's file.
+func (e excerpt) faults() []report.Finding {
+	return filter(e.owner.read.Faults, func(f report.Finding) bool { return f.File == e.at(0).File })
+}
+
 // at is the place of the excerpt's line with this index.
 func (e excerpt) at(index int) report.Place {
 	return report.Place{File: path.Join(e.owner.tree.Dir, e.path), Line: e.skipped + index + 1}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/dbtship/dbtship/internal/dbtrun"
-	"github.com/dbtship/dbtship/internal/report"
 )
 
 // A build is what happened when a plan was executed.
@@ -215,8 +214,6 @@ func (b *build) member(name string) *member {
 	}
 	return nil
 }
-
-func (b *build) top() report.Place { return report.Place{File: b.pkg.Settings.File, Line: 1} }
 
 func filter[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })

@@ -12,14 +12,14 @@ import (
 
 // addDatabases creates the databases that models and sources are configured to be in.
 func (b *build) addDatabases(dbt *dbtrun.Session) error {
-	databases := map[string]bool{}
+	databases := map[string]string{}
 	for _, node := range b.manifest.Nodes {
 		if node.Stored() || b.depth > compileOnly && node.Kind == dbtrun.Source {
-			databases[node.Relation.Fold().Database] = true
+			databases[node.Relation.Fold().Database] = node.Relation.Database
 		}
 	}
 	delete(databases, "")
-	for _, name := range slices.Sorted(maps.Keys(databases)) {
+	for _, name := range slices.Sorted(maps.Values(databases)) {
 		added, err := dbt.AddDatabase(name)
 		if err != nil {
 			return err

@@ -26,7 +26,8 @@ func (b *build) locate(in incident) report.Place {
 	if in.node != nil && in.node.Test != "" && (len(frames) == 1 || isFromDuckDB(in.message)) {
 		return b.placeOfTest(in.node, frames[len(frames)-1])
 	}
-	if in.node != nil && isFromDuckDB(in.message) {
+	if in.node != nil {
+		// dbt's stack can lack the innermost macros, and DuckDB's errors have none.
 		frames = append(frames, b.inlined(in.node)...)
 		if place, ok := placeOfStatement(in, frames); ok {
 			return place
@@ -47,16 +48,26 @@ func (b *build) placeOutside(in incident) report.Place {
 	switch {
 	case len(in.frames) > 0:
 		return in.frames[len(in.frames)-1].owner.declared
-	case b.manifest == nil && len(b.pkg.Faults) > 0:
+	case b.manifest == nil && len(b.pkg.Faults) > 0 && len(in.vars)+len(in.envVars) == 0:
 		return b.pkg.Faults[0].Place
 	}
-	return b.top()
+	// dbt names no file when Jinja in a YAML value fails.
+	for _, clue := range clues(in) {
+		for _, member := range filter(b.members, func(m *member) bool { return m.read != nil }) {
+			for _, snippet := range member.read.Snippets {
+				if clue.MatchString(snippet.Value.Text()) {
+					return snippet.Place
+				}
+			}
+		}
+	}
+	return report.Place{File: b.pkg.Settings.File, Line: 1}
 }
 
 // faultIn returns the place of the fault that dbtship's own reading found in
 // a file: of several, the first at or after the entry that dbt complains of.
 func faultIn(file excerpt, message string) (report.Place, bool) {
-	faults := filter(file.owner.read.Faults, func(f report.Finding) bool { return f.File == file.at(0).File })
+	faults := file.faults()
 	if len(faults) == 0 {
 		return report.Place{}, false
 	}
@@ -123,10 +134,11 @@ func clues(in incident) []*regexp.Regexp {
 	words := []string{
 		missingColumnName(in.message), missingTableName(in.message),
 		capture(`depends on a (?:node|source) named '(?:[^'.]+\.)?([^']+)'`, in.message),
-		capture(`Required var '([^']+)'|not provided: '([^']+)'`, in.message),
 		capture(`'(\w+)' is undefined|has no attribute '(\w+)'|keyword argument '(\w+)'|[mM]acro (?:named )?'(?:dbt_macro__)?(\w+)'`, in.message),
-		capture(`with name "?(\w+)|at or near "([^"]+)"|from source column (\w+)|convert string ["']([^"']+)`, in.message),
+		capture(`with name "?(\w+)|at or near "([^"]+)"|from source column (\w+)`, in.message),
+		capture(`convert string ["']([^"']+)`, in.message),
 	}
+	words = slices.Concat(in.vars, in.envVars, words)
 	if in.node != nil && in.node.Kind == dbtrun.UnitTest {
 		words = append(words, in.node.Name)
 	}
@@ -134,7 +146,7 @@ func clues(in incident) []*regexp.Regexp {
 		words = append(words, capture(`(on-run-\w+)`, in.node.Name))
 	}
 	words = append(words, in.origin.macro, capture(`-(on-run-\w+)-`, in.message))
-	if raisesOnPurpose(in) {
+	if raisesOnPurpose(in) && len(in.vars) == 0 {
 		found = append(found, pattern(`exceptions\.raise_`))
 	}
 	for _, word := range words {

@@ -54,6 +54,8 @@ type incident struct {
 	// origin is the innermost code that the error names, and frames all of it, innermost first.
 	origin excerpt
 	frames []excerpt
+	// vars and envVars are those for want of which it happened.
+	vars, envVars []string
 }
 
 // diagnose turns everything that failed into problems.
@@ -76,11 +78,13 @@ func (b *build) diagnose() []*problem {
 		if in.frames = b.framesOf(in); len(in.frames) > 0 {
 			in.origin = in.frames[0]
 		}
-		p := &problem{node: in.node, Failure: report.Failure{Message: b.tidy(in.message), Place: b.locate(in)}}
+		in.vars, in.envVars = b.configNeeded(in)
+		p := &problem{node: in.node, vars: in.vars, envVars: in.envVars}
+		p.Message, p.Place = b.tidy(in.message), b.locate(in)
 		if in.node != nil {
 			p.Node = in.node.Name
 		}
-		if p.vars, p.envVars = b.configNeeded(in); len(p.vars)+len(p.envVars) > 0 {
+		if len(p.vars)+len(p.envVars) > 0 {
 			p.cause, p.Message = missingConfig, needs(p.vars, p.envVars)
 		} else {
 			p.cause = b.causeOf(in)

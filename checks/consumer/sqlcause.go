@@ -20,10 +20,10 @@ func (b *build) sqlCause(in incident) cause {
 	if column := missingColumnName(in.message); column != "" {
 		return b.missingColumnCause(in, column)
 	}
-	const lacking = `(Function|Type|Macro|Collation) with name|Not implemented Error|No function matches|Could not choose a best candidate|` +
+	const lacking = `(Type|Collation) with name|Not implemented Error|No function matches|Could not choose a best candidate|` +
 		`Cannot (compare|mix) values|specifier "|format specifier|not a struct|cannot be referenced before it is defined|[Ee]xtension|Unimplemented type for cast`
 	switch {
-	case pattern(lacking).MatchString(in.message):
+	case pattern(lacking).MatchString(in.message), isForeignFunction(capture(`Function with name "?(\w+)`, in.message)):
 		return otherDialect
 	case strings.Contains(in.message, "Parser Error") && b.looksForeign(in):
 		return otherDialect
@@ -46,6 +46,8 @@ func missingColumnName(message string) string {
 func (b *build) missingTableCause(in incident, table string) cause {
 	alone := regexp.MustCompile(`(?i)\b(from|join)\s+` + regexp.QuoteMeta(table) + `($|[\s,;)])`)
 	switch {
+	case strings.Contains(strings.ToLower(in.message), `schema "information_schema"`):
+		return otherDialect
 	case b.depth == compileOnly || !alone.MatchString(in.sql):
 		return missingTable
 	case pattern(`(?i)^(dual|(pg|stl|stv|svl|svv|sys)_\w+)$`).MatchString(table) || b.definedElsewhere(in.node, table):
@@ -56,13 +58,10 @@ func (b *build) missingTableCause(in incident, table string) cause {
 
 // missingColumnCause tells a column that does not exist from a word of another dialect that DuckDB takes for one.
 func (b *build) missingColumnCause(in incident, column string) cause {
-	const keywords = `(?i)^((nano|micro|milli)?seconds?|minutes?|hours?|(iso)?(week|year)s?|days?|months?|quarters?|dayof\w+|epoch\w*|` +
-		`[a-z]|yy|yyyy|mm|dd|hh|mi|ss|wk|qq|dow|doy|(mon|tues|wednes|thurs|fri|satur|sun)day|date|time|datetime|timestamp|` +
-		`n?varchar|int|string|sysdate|systimestamp|rownum|current_\w+|safe|net|_table_suffix|_partition\w+|_metadata|metadata\$\w+)$`
 	asString := strings.Contains(in.sql, `"`+column+`"`)
 	nested := pattern(`(?i)\b(unnest|flatten|explode)\s*\(`).MatchString(in.sql)
 	switch {
-	case pattern(keywords).MatchString(column) && !isQualified(in.message), b.definedElsewhere(in.node, column):
+	case isForeignKeyword(column) && !isQualified(in.message), b.definedElsewhere(in.node, column):
 		return otherDialect
 	case in.node == nil || asString || nested || b.starved(b.manifest.Lineage(in.node)):
 		return unexplained
@@ -92,20 +91,10 @@ func (b *build) definedElsewhere(n *dbtrun.Node, name string) bool {
 // looksForeign reports whether a statement that DuckDB cannot parse has
 // another warehouse's syntax, or a gap that only another adapter's code fills.
 func (b *build) looksForeign(in incident) bool {
-	const syntax = "(?i)`|" + `\w:[a-z_"]|\blateral\s+(flatten|view)\b|\b(except|replace)\s*\(\s*\w+\s*[,)]|\btop\s+\d|\b(struct|array|map)\s*<|` +
-		`\[\s*(safe_)?(offset|ordinal)\b|\bsafe_cast\b|\bas\s+struct\b|\bwith\s+offset\b|\bwithin\s+group\b|\b(ignore|respect)\s+nulls\b|` +
-		`\b(connect|cluster|distribute)\s+by\b|\bmatch_recognize\b|\b(cross|outer)\s+apply\b|\b(rlike|regexp|minus)\b|\bi?like\s+(any|all)\b|` +
-		`\btable\s*\(|\bin\s+unnest\b|\br['"]|\\'|\binterval\s+[^\s'\d]|\(\s*max\s*\)|\bstruct\s*\(|@\w`
 	if in.sql == "" {
 		return true
 	}
-	code := pattern(`(?s)--[^\n]*|/\*.*?\*/|::|'[^'\\]*'`).ReplaceAllStringFunc(in.sql, func(skipped string) string {
-		if skipped[0] == '\'' {
-			return "''"
-		}
-		return " "
-	})
-	return pattern(syntax).MatchString(code) || asksAdapter(in.node.Code) || slices.ContainsFunc(b.manifest.Calls(in.node), b.isHollow)
+	return hasForeignSyntax(in.sql) || asksAdapter(in.node.Code) || slices.ContainsFunc(b.manifest.Calls(in.node), b.isHollow)
 }
 
 // isHollow reports whether n is a package's default implementation that does nothing, with none for DuckDB.

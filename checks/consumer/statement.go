@@ -12,7 +12,7 @@ import (
 // around the compiled code; so the quote is found in the compiled code, and
 // that line, with its neighbours, in the sources.
 func placeOfStatement(in incident, sources []excerpt) (place report.Place, found bool) {
-	compiled := nonBlankLines(in.sql)
+	compiled := printingLines(in.sql)
 	failing, ok := quotedLine(in.message, compiled)
 	if !ok {
 		return report.Place{}, false
@@ -20,16 +20,18 @@ func placeOfStatement(in incident, sources []excerpt) (place report.Place, found
 	culprit := strings.ToLower(missingColumnName(in.message) + capture(`with name "?(\w+)|at or near "([^"]+)"`, in.message))
 	best := 0
 	for _, source := range sources {
-		lines := nonBlankLines(source.text)
+		lines := printingLines(source.text)
 		for i, candidate := range lines {
 			score := literalMatch(candidate.text, compiled[failing].text)
-			if score == 0 {
+			names := culprit != "" && strings.Contains(strings.ToLower(candidate.text), culprit)
+			// A short line is part of many others by chance.
+			if score == 0 || !names && !strings.Contains(candidate.text, "{{") && 2*score < len(compiled[failing].text) {
 				continue
 			}
 			// The failing name outweighs the text around it, which outweighs the neighbours.
 			const window = 4
 			score *= 2*window + 1
-			if culprit != "" && strings.Contains(strings.ToLower(candidate.text), culprit) {
+			if names {
 				score += (len(compiled[failing].text) + 1) * (2*window + 1)
 			}
 			for d := -window; d <= window; d++ {
@@ -51,10 +53,11 @@ type line struct {
 	text  string
 }
 
-func nonBlankLines(text string) []line {
+// printingLines leaves out blank lines, and lines of Jinja that print nothing.
+func printingLines(text string) []line {
 	var lines []line
 	for index, text := range strings.Split(text, "\n") {
-		if text = strings.TrimSpace(text); text != "" {
+		if text = strings.TrimSpace(text); !pattern(`^(\{%[^%]*%\}|\{#[^#]*#\})?$`).MatchString(text) {
 			lines = append(lines, line{index, text})
 		}
 	}

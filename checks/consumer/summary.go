@@ -69,8 +69,28 @@ func (b *build) passedSummary(run report.Run) string {
 		}
 		return summary
 	}
-	return fmt.Sprintf("Loaded %s, built %s and passed %s.", count(run.SeedsLoaded, "seed"), count(run.ModelsBuilt, "model"),
-		count(run.TestsPassed, "test")) + emptyNote(run) + b.unfedNote(b.countedModels())
+	summary := "Built " + count(run.ModelsBuilt, "model")
+	if run.SeedsLoaded > 0 {
+		summary += " on " + count(run.SeedsLoaded, "seed")
+	}
+	if run.TestsPassed > 0 {
+		summary += " and passed " + count(run.TestsPassed, "test")
+	}
+	summary += "."
+	if run.TestsWarned > 0 {
+		summary += " " + count(run.TestsWarned, "test") + " warned."
+	}
+	return summary + emptyNote(run) + b.unfedNote(b.countedModels())
+}
+
+// hookNote names a macro of the package that a hook calls in vain.
+func (b *build) hookNote() string {
+	for _, macro := range b.manifest.Calls(b.manifest.Of(dbtrun.Hook)...) {
+		if macro.Package == b.pkg.Name && b.isHollow(macro) {
+			return " A hook calls `" + macro.Name + "`, which is empty and has no DuckDB version."
+		}
+	}
+	return ""
 }
 
 func emptyNote(run report.Run) string {
@@ -115,18 +135,23 @@ func (b *build) configSummary(problems []*problem) string {
 	case len(vars) > 0:
 		return needs(distinct(vars), nil) + " Give defaults in the package, or values for this test under test.vars in .dbtship.yml."
 	}
-	return problems[0].Message
+	return "A dependency needs something that only its user has, so nothing was run."
 }
 
-func (b *build) excusedSummary(problems []*problem) string {
-	if b.members == nil {
-		return problems[0].Message
+func (b *build) excusedSummary(problems []*problem, run report.Run) string {
+	switch {
+	case b.members == nil:
+		return "The package does not allow dbt " + b.dbtVersion + ", so nothing was run."
+	case b.manifest == nil && problems[0].cause == otherDialect:
+		return "The package does not parse for DuckDB, in code that seems to be meant for another warehouse."
+	case b.manifest == nil:
+		return "dbt " + b.dbtVersion + " cannot parse this consumer project, and nothing shows that the package is at fault."
 	}
 	reasons := []struct {
 		cause cause
 		text  string
 	}{
-		{unsuitableSetup, "in a fixture or a setting that does not suit this dbt and DuckDB"},
+		{unsuitableSetup, "to load into DuckDB, so the package ran on part of its fixtures"},
 		{missingTable, "for want of a table"},
 		{otherDialect, "in code that seems to be meant for another warehouse"},
 		{unexplained, "for a reason that may lie with DuckDB or the fixtures, and nothing shows a regression"},
@@ -138,8 +163,8 @@ func (b *build) excusedSummary(problems []*problem) string {
 		}
 	}
 	summary := strings.Join(sentences, " ")
-	if b.manifest != nil && b.depth > compileOnly {
-		summary += b.unfedNote(b.countedModels())
+	if b.depth > compileOnly {
+		summary += emptyNote(run) + b.hookNote() + b.unfedNote(b.countedModels())
 	}
 	return summary
 }

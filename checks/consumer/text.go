@@ -36,12 +36,14 @@ func wordCount(text, word string) int { return len(wordPattern(word).FindAllStri
 
 func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+func plural(n int, noun string) string {
+	if n == 1 {
+		return noun
 	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return noun + "s"
 }
+
+func count(n int, noun string) string { return fmt.Sprintf("%d %s", n, plural(n, noun)) }
 
 // list quotes the first few names.
 func list(names []string) string {
@@ -56,10 +58,10 @@ func list(names []string) string {
 func needs(vars, envVars []string) string {
 	var parts []string
 	if len(vars) > 0 {
-		parts = append(parts, "the "+strings.SplitN(count(len(vars), "var"), " ", 2)[1]+" "+list(vars))
+		parts = append(parts, "the "+plural(len(vars), "var")+" "+list(vars))
 	}
 	if len(envVars) > 0 {
-		parts = append(parts, "the "+strings.SplitN(count(len(envVars), "environment variable"), " ", 2)[1]+" "+list(envVars))
+		parts = append(parts, "the "+plural(len(envVars), "environment variable")+" "+list(envVars))
 	}
 	return "A consumer must set " + strings.Join(parts, " and ") + "."
 }
@@ -67,9 +69,18 @@ func needs(vars, envVars []string) string {
 // tidy puts one of dbt's messages on a line, without what the failure's place
 // and node already say, and with the repository's paths for the scratch folder's.
 func (b *build) tidy(message string) string {
-	const noise = `(?m)^\s*((Runtime|Compilation|Database|Parsing|Dependency) Error( in .*)?|compiled (code|Code|SQL) at .*|\^|> (in|called by) .*|line \d+)\s*$|\x1b\[[\d;]*m`
-	message = pattern(noise).ReplaceAllString(message, "")
-	message = pattern(`(?m)^\s*LINE \d+:\s*(.*)$`).ReplaceAllString(message, "Near: $1")
+	for _, rewrite := range [][2]string{
+		{`\x1b\[[\d;]*m`, ""},
+		{`(?m)(^\s*|\s)(Runtime|Compilation|Database|Parsing|Dependency) Error( in .*)?$`, ""},
+		{`(?m)^\s*(compiled (code|Code|SQL) at .*|\^|> (in|called by) .*|Error encountered in .*)\s*$`, ""},
+		{`(?m)^\s*(LINE \d+:|line \d+$)`, " Near:"},
+		// dbt prints a whole YAML entry before its fault, and DuckDB lists all that it tried.
+		{`(?s) @ \w+: \{(?:'name': ('[^']*'))?.*\} - `, ", entry $1, "},
+		{`(?s)\s*Candidate functions:.*?( Near:|$)`, "$1"},
+		{`(?s)(CSV Error.*?)\n\s*(Column \S+ is being converted|Possible (fixes|Solution)|file ?=).*`, "$1"},
+	} {
+		message = pattern(rewrite[0]).ReplaceAllString(message, rewrite[1])
+	}
 	message = strings.Join(strings.Fields(b.withoutScratch(message)), " ")
 	const limit = 600
 	if runes := []rune(message); len(runes) > limit {

@@ -38,7 +38,7 @@ func judge(t *trial) report.Run {
 	case len(unconfigured) > 0:
 		run.Verdict, run.Summary = report.NeedsConfig, b.configSummary(unconfigured)
 	case len(excused) > 0:
-		run.Verdict, run.Summary = report.CannotJudge, b.excusedSummary(excused)
+		run.Verdict, run.Summary = report.CannotJudge, b.excusedSummary(excused, run)
 	default:
 		run.Verdict, run.Summary = report.CannotJudge, b.doubt(run)
 		if run.Summary == "" {
@@ -112,7 +112,7 @@ func (b *build) doubt(run report.Run) string {
 	}
 	models := b.countedModels()
 	sources := b.sourcesOf(models...)
-	switch hollow := b.hollowHook(); {
+	switch {
 	case run.ModelsSkipped > 0 && b.fixtures == nil:
 		return fmt.Sprintf("There is no test project, and %d of %s read source tables, so they were not built.",
 			run.ModelsSkipped, count(len(models), "model")) + addFixtures
@@ -124,25 +124,14 @@ func (b *build) doubt(run report.Run) string {
 		return "Nothing to do: the package has no model to build and no test project. Add a project that installs it with `local:` and uses it."
 	case len(models) == 0 && run.TestsPassed+run.TestsWarned == 0 && !b.loadedOwnSeeds():
 		return "Nothing to do: the test project has no model to build and no test to run."
-	case hollow != nil:
-		return fmt.Sprintf("A hook calls `%s`, which is empty and has no DuckDB version, so the hook did not do its work.%s",
-			hollow.Name, emptyNote(run))
+	case b.hookNote() != "":
+		return "Nothing failed, but part of the package did not run." + b.hookNote() + emptyNote(run)
 	case len(models) > 0 && run.ModelsEmpty == run.ModelsBuilt:
 		return "Every model is empty, so its SQL was not tried on any data." + b.unfedNote(models)
 	case len(sources) > 0 && !slices.ContainsFunc(sources, b.hasRows):
 		return "No source table has rows, so the models were not tried on any data." + b.unfedNote(models)
 	}
 	return ""
-}
-
-// hollowHook returns a macro of the package that a hook calls in vain.
-func (b *build) hollowHook() *dbtrun.Node {
-	for _, macro := range b.manifest.Calls(b.manifest.Of(dbtrun.Hook)...) {
-		if macro.Package == b.pkg.Name && b.isHollow(macro) {
-			return macro
-		}
-	}
-	return nil
 }
 
 func (b *build) loadedOwnSeeds() bool {

@@ -128,6 +128,7 @@ class Driver:
     def invoke(self, request: Json) -> Json:
         # Events outlive an exception in an on-run-end hook, which dbt's results do not.
         results: dict[str, Json] = {}
+        exceptions: dict[str, str] = {}
 
         def record(node_id: str, result: Any) -> None:
             results[node_id] = {
@@ -139,6 +140,8 @@ class Driver:
         def on_event(event: Any) -> None:
             if event.info.name == "NodeFinished":
                 record(event.data.node_info.unique_id, event.data.run_result)
+            elif event.info.name == "GenericExceptionOnRun":
+                exceptions.setdefault(event.data.unique_id, event.data.exc)
 
         with only_nodes(request["only"]):
             outcome = self.runner(self.manifest, [on_event]).invoke(request["args"])
@@ -147,6 +150,8 @@ class Driver:
                 record(result.node.unique_id, result)
         for node_id, result in results.items():
             if result["status"] == "error":
+                # A microbatch model's result says only "ERROR".
+                result["message"] = exceptions.get(node_id, result["message"])
                 result["sql"] = getattr(self.manifest.nodes.get(node_id), "compiled_code", None)
         stop = outcome.exception and describe_exception(outcome.exception)
         return {"results": list(results.values()), "stop": stop}

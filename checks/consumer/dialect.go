@@ -1,0 +1,40 @@
+package consumer
+
+// These tell a slip from SQL that is right on another warehouse. They only
+// ever excuse a failure, so they err towards saying yes.
+
+// isForeignFunction reports whether another warehouse may have a function of this name.
+func isForeignFunction(name string) bool {
+	const families = `try|safe|to|from|as|is|get|parse|format|json|jsonb|xml|array|object|map|struct|regexp|regex|date|time|unix|current|` +
+		`st|h3|approx|hll|bit|bool|percentile|generate|convert|collect|str|char|base64|hex|sha|md5|uuid|url|net|pg|system|ai|ml|seq|div|nvl`
+	const names = `iff|iif|len|zeroifnull|nullifzero|equal_null|sysdate|add_months|months_between|next_day|previous_day|last_day|trunc\w*|` +
+		`initcap|editdistance|soundex|split\w*|substring_index|patindex|locate|find_in_set|elt|space|stuff|startswith|endswith|contains_substr|` +
+		`concat_\w+|listagg|count_big|logical_(and|or)|ratio_to_report|width_bucket|conditional_\w+|min_by|max_by|variance_\w+|farm_fingerprint|` +
+		`\w*hash\w*|checksum|crc32|newid|rand\w*|uniform|normal|square|pmod|ieee_divide|lax_\w+|strip_null_value|flatten|explode\w*|posexplode\w*|` +
+		`named_struct|sequence|size|sort_array|slice|transform|eomonth|year\w+|dayof\w+|weekof\w+|make_\w+|num_\w+|btrim|quote_\w+|` +
+		`identifier|error|raise_error|session_user|string|int64|float64|number|numeric|result_scan|last_query_id|uniq\w*|multiif|element_at`
+	return pattern(`(?i)^((` + families + `)\w*|` + names + `)$`).MatchString(name)
+}
+
+// isForeignKeyword reports whether a word that DuckDB took for a column is a date part, a type or a pseudo-column elsewhere.
+func isForeignKeyword(word string) bool {
+	const keywords = `(?i)^((nano|micro|milli)?seconds?|minutes?|hours?|(iso)?(week|year)s?|days?|months?|quarters?|dayof\w+|epoch\w*|` +
+		`[a-z]|yy|yyyy|mm|dd|hh|mi|ss|wk|qq|dow|doy|(mon|tues|wednes|thurs|fri|satur|sun)day|date|time|datetime|timestamp|` +
+		`n?varchar|int|string|sysdate|systimestamp|rownum|current_\w+|safe|net|_table_suffix|_partition\w+|_metadata|metadata\$\w+)$`
+	return pattern(keywords).MatchString(word)
+}
+
+// hasForeignSyntax reports whether a statement, comments and strings apart, uses syntax that DuckDB may lack.
+func hasForeignSyntax(sql string) bool {
+	const syntax = "(?i)`|" + `\w:[a-z_"]|\blateral\s+(flatten|view)\b|\b(except|replace)\s*\(\s*\w+\s*[,)]|\btop\s+\d|\b(struct|array|map)\s*<|` +
+		`\[\s*(safe_)?(offset|ordinal)\b|\bsafe_cast\b|\bas\s+struct\b|\bwith\s+offset\b|\bwithin\s+group\b|\b(ignore|respect)\s+nulls\b|` +
+		`\b(connect|cluster|distribute)\s+by\b|\bmatch_recognize\b|\b(cross|outer)\s+apply\b|\b(rlike|regexp|minus)\b|\bi?like\s+(any|all)\b|` +
+		`\btable\s*\(|\bin\s+unnest\b|\br['"]|\\'|\binterval\s+[^\s'\d]|\(\s*max\s*\)|\bstruct\s*\(|@\w`
+	code := pattern(`(?s)--[^\n]*|/\*.*?\*/|::|'[^'\\]*'`).ReplaceAllStringFunc(sql, func(skipped string) string {
+		if skipped[0] == '\'' {
+			return "''"
+		}
+		return " "
+	})
+	return pattern(syntax).MatchString(code)
+}
