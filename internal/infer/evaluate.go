@@ -30,6 +30,7 @@ type outcome struct {
 	// output is nil when there is no SQL.
 	output *jinja.Output
 	sql    string
+	query  *sqlcols.Query
 	// tables are those that the SQL selects from, and reads the columns that it needs of them.
 	tables []string
 	reads  []sqlcols.Read
@@ -45,9 +46,8 @@ func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
 		if upstream == nil || b.model(upstream) == nil {
 			return nil
 		}
-		if !slices.Contains(upstreams, upstream) {
+		if len(upstream.shaping) > 0 && !slices.Contains(upstreams, upstream) {
 			upstreams = append(upstreams, upstream)
-			o.upstreamWorlds = append(o.upstreamWorlds, upstream.shaping...)
 		}
 		return &upstream.model.At(w).Relation
 	}
@@ -77,7 +77,31 @@ func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
 	default:
 		b.readSQL(u, o, columns)
 	}
+	// The same SQL passes on the same upstreams, whose worlds the parent has offered.
+	if len(upstreams) > 0 && (parent == nil || parent.query != o.query) {
+		for _, upstream := range o.passedOn(upstreams, columns) {
+			o.upstreamWorlds = append(o.upstreamWorlds, upstream.shaping...)
+		}
+	}
 	return o
+}
+
+// passedOn returns the upstream models whose list of columns shapes this one's. It gives
+// each a marked gap and sees which come out: one read by name alone can be ignored.
+func (o *outcome) passedOn(upstreams []*unit, columns render.Columns) []*unit {
+	if o.query == nil || o.render.UsedUpstreams() {
+		return upstreams
+	}
+	probe := o.query.Resolve(func(table string) *sqlcols.Relation {
+		relation := columns(table)
+		if relation == nil {
+			return nil
+		}
+		return &sqlcols.Relation{Columns: relation.Columns, Gaps: []sqlcols.Gap{{Key: table}}}
+	})
+	return slices.DeleteFunc(upstreams, func(upstream *unit) bool {
+		return !slices.ContainsFunc(probe.Gaps, func(gap sqlcols.Gap) bool { return gap.Key == upstream.model.Table })
+	})
 }
 
 // placeAt returns the place of an offset in the outcome's SQL.
@@ -111,6 +135,7 @@ func (b *builder) readSQL(u *unit, o *outcome, columns render.Columns) {
 		o.fail("its SQL could not be read (" + problem + ")")
 		return
 	}
+	o.query = query
 	result := query.Resolve(func(table string) *sqlcols.Relation {
 		o.tables = append(o.tables, table)
 		return columns(table)

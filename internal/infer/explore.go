@@ -39,26 +39,30 @@ func explore(evaluate func(world.World, *outcome) *outcome) *exploration {
 				}
 			}
 		}
+		if i == 0 {
+			x.tryTogether()
+		}
 		for _, settings := range parent.upstreamWorlds {
 			if key := settings.Key(); !inherited[key] {
 				inherited[key] = true
 				x.try(parent, settings)
 			}
 		}
-		if i == 0 {
-			x.tryTogether()
-		}
 	}
 	return x
 }
 
 func (x *exploration) try(parent *outcome, settings world.World) {
+	if x.truncated {
+		return
+	}
 	w, consistent := parent.When.Join(settings)
-	if !consistent || x.tried[w.Key()] {
+	key := w.Key()
+	if !consistent || x.tried[key] {
 		return
 	}
 	if x.truncated = len(x.outcomes) >= maxWorlds; !x.truncated {
-		x.tried[w.Key()] = true
+		x.tried[key] = true
 		x.outcomes = append(x.outcomes, x.evaluate(w, parent))
 	}
 }
@@ -77,7 +81,10 @@ func (x *exploration) tryTogether() {
 	}
 	for _, single := range slices.Clone(x.outcomes[1:]) {
 		for _, setting := range stored {
-			x.try(single, world.World{setting})
+			// Pairs are a second look. They must not use up the budget that single settings need.
+			if len(x.outcomes) < maxWorlds/2 {
+				x.try(single, world.World{setting})
+			}
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (b *builder) refineGap(gap sqlcols.Gap, o *outcome) sqlcols.Gap {
 	} else if why, own := o.render.Why(gap.Marker); own {
 		gap.Reason = "it depends on " + why
 		if handsOverCTE(o, why) {
-			gap.Key += digest(withoutLayout(o.sql))
+			gap.Key += o.query.Shape()
 		}
 	}
 	return gap
@@ -33,16 +33,9 @@ func (b *builder) refineGap(gap sqlcols.Gap, o *outcome) sqlcols.Gap {
 // handsOverCTE reports whether the absent macro behind a gap is given the name of one of the model's CTEs.
 // Its columns may then follow that CTE's, so the gap is the same only while the SQL is.
 func handsOverCTE(o *outcome, why string) bool {
-	for _, call := range o.render.AbsentCalls {
-		if render.AbsentWhy(call.Macro) != why {
-			continue
-		}
-		sql := strings.ToLower(strings.Join(strings.Fields(strings.NewReplacer(",", " ", "(", " (").Replace(o.sql)), " "))
-		if slices.ContainsFunc(call.Strings, func(name string) bool { return strings.Contains(sql, " "+strings.ToLower(name)+" as (") }) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(o.render.AbsentCalls, func(call render.AbsentCall) bool {
+		return render.AbsentWhy(call.Macro) == why && slices.ContainsFunc(call.Strings, o.query.DefinesCTE)
+	})
 }
 
 // unreadable returns a gap for the whole model, whose key changes with any code that it could depend on.

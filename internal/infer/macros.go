@@ -18,7 +18,8 @@ func (b *builder) scanCode() {
 		definitions[i] = macro.Definition
 	}
 	needs := usage.NewNeeds(b.project.Name, definitions)
-	dispatched := map[string]bool{}
+	dispatched, wrappers := map[string]bool{}, map[string]bool{}
+	var ownCalls []placedCall
 	for code := range b.project.Code() {
 		if code.Node != nil && code.Node.Kind == project.Analysis {
 			continue // dbt builds nothing from an analysis.
@@ -29,11 +30,15 @@ func (b *builder) scanCode() {
 		}
 		for _, call := range facts.Calls {
 			b.noteCall(code, call)
+			if code.Macro != nil && (call.Member == "" || call.Name == b.project.Name) {
+				ownCalls = append(ownCalls, placedCall{call, code})
+			}
 		}
 		for _, name := range facts.Dispatched {
 			dispatched[name] = true
 		}
 		if macro := code.Macro; macro != nil {
+			wrappers[macro.Name] = facts.ComputesVar
 			b.Macros[macro.Name] = &surface.Macro{Name: macro.Name, Place: macro.Place, Params: params(macro.Definition, facts, needs), Code: macroCode(macro)}
 		}
 	}
@@ -43,6 +48,7 @@ func (b *builder) scanCode() {
 		}
 	}
 	b.addForwardedKeywords()
+	b.noteWrappedVars(ownCalls, wrappers)
 }
 
 // addForwardedKeywords gives a macro that hands its kwargs to an implementation the names which that takes.
@@ -67,12 +73,13 @@ func addKeyword(params []surface.Param, name, fallback string) []surface.Param {
 
 func params(macro *jinja.Macro, facts usage.Facts, needs *usage.Needs) []surface.Param {
 	var params []surface.Param
-	for _, param := range macro.Params {
-		if param.Default != nil {
-			params = append(params, surface.Param{Name: param.Name, Default: jinja.Format(param.Default)})
-		} else {
-			params = append(params, surface.Param{Name: param.Name, Needed: needs.Needed(macro, param.Name)})
+	for i, declared := range macro.Params {
+		param := surface.Param{Name: declared.Name}
+		if declared.Default != nil {
+			param.Default = jinja.Format(declared.Default)
 		}
+		param.Needed = declared.Default == nil && needs.Needed(macro, param.Name) || surface.IsEmptyDefault(param.Default) && needs.Refuses(macro, i)
+		params = append(params, param)
 	}
 	for _, keyword := range facts.Keywords {
 		fallback := ""
@@ -92,7 +99,7 @@ func (b *builder) noteCall(code project.Code, call usage.Call) {
 		slices.ContainsFunc(b.Absent, func(name string) bool { return project.SameName(name, call.Name) }) {
 		return
 	}
-	use := surface.Use{By: code.Place(1).File, Guarded: call.Guarded, Place: code.Place(call.Line)}
+	use := surface.Use{By: code.Place(1).File, Guarded: call.Guarded, Place: code.Place(call.Node.Line())}
 	if code.Macro != nil {
 		use.By = code.Macro.Name
 	} else if code.Node != nil {

@@ -8,7 +8,6 @@ import (
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/render"
 	"github.com/dbtship/dbtship/internal/sqlcols"
-	"github.com/dbtship/dbtship/internal/sqltype"
 	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/world"
 )
@@ -124,36 +123,6 @@ func (b *builder) exploreUnit(u *unit) (*exploration, []surface.Refusal) {
 		}
 	}
 	return x, refusals
-}
-
-// distinctVariants keeps the default and each world that differs from the one it extends.
-func distinctVariants(outcomes []*outcome) []*surface.Variant {
-	variants := []*surface.Variant{outcomes[0].keep()}
-	standsFor := map[*outcome]*surface.Variant{outcomes[0]: variants[0]}
-	for _, o := range outcomes[1:] {
-		parent := standsFor[o.parent]
-		standsFor[o] = parent
-		// What a package builds in place of a missing table is a stub, not an offer to consumers.
-		if o.When.Has(world.TablesMissing) {
-			continue
-		}
-		sameOutput := o.SameOutput(parent) || o.When.Has(world.Branch) && !reshapes(parent, o.Variant)
-		// A setting that only leads to an error is one that no consumer has.
-		refused := o.Unreadable && o.render.Err != nil && !parent.Unreadable
-		if !refused && (!sameOutput || o.Enabled != parent.Enabled || !surface.SameConfig(o.Config, parent.Config)) {
-			o.Parent, standsFor[o] = parent, o.Variant
-			variants = append(variants, o.keep())
-		}
-	}
-	return variants
-}
-
-// reshapes is the opposite of SameOutput, except that a type which only one side states is no difference.
-func reshapes(before, after *surface.Variant) bool {
-	return !slices.EqualFunc(before.Columns, after.Columns, func(a, b sqlcols.Column) bool {
-		shift := sqltype.Compare(a.Type, b.Type)
-		return a.Name == b.Name && (shift == sqltype.Same || shift == sqltype.Unknown)
-	}) || !before.SameGaps(after)
 }
 
 func hidden(owner *project.Project, v *surface.Variant) bool {

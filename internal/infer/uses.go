@@ -45,14 +45,9 @@ func (b *builder) noteNeeds(model *surface.Model, o *outcome, all []*outcome) {
 		return world.Setting{}, false
 	}
 
-	for _, read := range o.render.Vars {
-		v := b.Vars[read.Name]
-		if !read.Missing || v == nil || v.Required != nil {
-			continue
-		}
-		sameRead := func(other render.VarRead) bool { return other.Missing && other.Name == read.Name }
-		if _, doubtful := doubt(func(other *outcome) bool { return slices.ContainsFunc(other.render.Vars, sameRead) }); !doubtful {
-			v.Required = &surface.Use{By: model.Key, Place: read.Place}
+	for _, other := range all {
+		if other.Enabled && o.When.Includes(other.When.Without(other.When.Only(world.Branch))) {
+			b.noteMissingVars(model, other, doubt)
 		}
 	}
 	for _, ref := range o.render.Refs {
@@ -89,6 +84,27 @@ func (b *builder) noteNeeds(model *surface.Model, o *outcome, all []*outcome) {
 		})
 		if !doubtful {
 			table.NeededColumns[read.Column] = surface.Use{By: model.Key, Place: o.placeAt(read.Offset)}
+		}
+	}
+}
+
+func (b *builder) noteMissingVars(model *surface.Model, o *outcome, doubt func(func(*outcome) bool) (world.Setting, bool)) {
+	for _, read := range o.render.Vars {
+		v := b.Vars[read.Name]
+		if !read.Missing || v == nil || v.Required != nil {
+			continue
+		}
+		sameRead := func(other render.VarRead) bool { return other.Missing && other.Name == read.Name }
+		unknown, doubtful := doubt(func(other *outcome) bool { return slices.ContainsFunc(other.render.Vars, sameRead) })
+		if branches := o.When.Only(world.Branch); len(branches) > 0 {
+			unknown, doubtful = branches[0], true
+		}
+		// A target's name and the like are the consumer's to choose, so some consumer takes each branch.
+		use := &surface.Use{By: model.Key, Place: read.Place}
+		if !doubtful || render.IsAboutTarget(unknown.Value) {
+			v.Required = use
+		} else if unknown.Kind == world.Branch {
+			v.Possibly, v.Reason = use, unknown.Value
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package infer
 
 import (
+	"cmp"
+
+	"github.com/dbtship/dbtship/internal/jinja"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/render"
 	"github.com/dbtship/dbtship/internal/report"
@@ -95,6 +98,27 @@ func (b *builder) addDeclaredVars() {
 			v := b.variable(name, entry.Place())
 			v.Place = entry.Place()
 			v.Declared = b.renderer.DeclaredDefault(entry)
+		}
+	}
+}
+
+type placedCall struct {
+	usage.Call
+	code project.Code
+}
+
+// noteWrappedVars finds the vars that macros read through a helper such as setting('name'),
+// by running each such call. No model need ever reach them.
+func (b *builder) noteWrappedVars(calls []placedCall, wrappers map[string]bool) {
+	done := map[string]bool{}
+	for _, call := range calls {
+		name := cmp.Or(call.Member, call.Name)
+		if !wrappers[name] && !wrappers["default__"+name] || !call.Literal() {
+			continue
+		}
+		if text := jinja.Format(call.Node); !done[text] {
+			done[text] = true
+			b.noteRender(b.renderer.Call(call.Node, call.code.Place(call.Node.Line())), "")
 		}
 	}
 }

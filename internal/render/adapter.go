@@ -2,6 +2,7 @@ package render
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dbtship/dbtship/internal/jinja"
 	"github.com/dbtship/dbtship/internal/world"
@@ -68,6 +69,9 @@ func (e *evaluation) target(s *jinja.State, name string) (jinja.Value, bool) {
 	}
 	return s.Opaque("`target." + name + "`"), true
 }
+
+// IsAboutTarget reports whether an unknown's reason is a property of the consumer's target.
+func IsAboutTarget(why string) bool { return strings.HasPrefix(why, "`target.") }
 
 func (e *evaluation) adapter(_ *jinja.State, name string) (jinja.Value, bool) {
 	switch name {

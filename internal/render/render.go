@@ -112,6 +112,9 @@ func (r *Result) Depends(settings world.World) bool {
 	})
 }
 
+// UsedUpstreams reports whether the Jinja asked for another model's columns.
+func (r *Result) UsedUpstreams() bool { return r.usedUpstreams }
+
 // Why returns the cause of the unknown value with this ID, and whether this render made it.
 func (r *Result) Why(id uint64) (string, bool) {
 	if opaque := r.state.Lookup(id); opaque != nil {
@@ -147,6 +150,16 @@ func (r *Renderer) Node(p *project.Project, node *project.Node, w world.World, c
 		}
 	}
 	return first
+}
+
+// Call runs one call in the root package under default settings, for what it reads. place is where it stands.
+func (r *Renderer) Call(call *jinja.Call, place report.Place) *Result {
+	e := r.newEvaluation(r.root, nil)
+	_, e.Err = e.state.Eval(call, r.root)
+	for i := range e.Vars {
+		e.Vars[i].Place = place
+	}
+	return &e.Result
 }
 
 // A retry is what earlier attempts at one render have taught.

@@ -3,6 +3,7 @@ package sqlcols
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Query is a parsed model. It is immutable, so goroutines may share it.
@@ -11,6 +12,18 @@ type Query struct {
 	dialect *dialect
 	shape   digest
 }
+
+// DefinesCTE reports whether the query opens with a CTE of this name.
+func (q *Query) DefinesCTE(name string) bool {
+	if w, ok := q.root.(*with); ok {
+		_, defined := w.index[strings.ToLower(name)]
+		return defined
+	}
+	return false
+}
+
+// Shape is equal for queries that differ only in layout and comments.
+func (q *Query) Shape() string { return q.shape.key("query") }
 
 // Parse reads the last query in sql. The dialect is a dbt adapter's type; when
 // it is empty or unfamiliar, the text is read with whichever warehouse's quotes

@@ -30,7 +30,7 @@ type Model struct {
 	// AbsentMacros are the macros of absent dependencies that the model calls.
 	AbsentMacros []string
 
-	// Variants holds the default first, and then each world that differs from the one it extends.
+	// Variants holds the default first, and then each world that the ones before it do not predict.
 	Variants []*Variant
 	// Refusals are the worlds in which its Jinja raises an error.
 	Refusals []Refusal
@@ -50,7 +50,7 @@ type Refusal struct {
 // A Variant is a model in one world.
 type Variant struct {
 	When world.World
-	// Parent is the variant whose world this one extends; it is nil for the default.
+	// Parent is what the earlier variants predict for this world; it is nil for the default.
 	Parent  *Variant
 	Enabled bool
 	// Unreadable is set when the model could not be rendered or parsed; its one gap says why.
@@ -74,11 +74,16 @@ func (m *Model) Default() *Variant { return m.Variants[0] }
 // At returns the model in any world. Worlds are explored one setting at a
 // time, so where several variants apply, their effects on the columns are added up.
 func (m *Model) At(w world.World) *Variant {
+	if len(w) == 0 || len(m.Variants) == 1 {
+		return m.Default()
+	}
 	var closest []*Variant
 	for _, variant := range m.Variants {
 		if w.Includes(variant.When) {
 			closest = slices.DeleteFunc(closest, func(other *Variant) bool { return variant.When.Includes(other.When) })
-			closest = append(closest, variant)
+			if !slices.ContainsFunc(closest, func(other *Variant) bool { return other.When.Includes(variant.When) }) {
+				closest = append(closest, variant)
+			}
 		}
 	}
 	result := closest[0]
@@ -137,10 +142,5 @@ func SameConfig(a, b map[string]Value) bool {
 // SameOutput reports whether two variants have the same columns, types and gaps.
 func (v *Variant) SameOutput(other *Variant) bool {
 	return slices.EqualFunc(v.Columns, other.Columns, func(a, b sqlcols.Column) bool { return a.Name == b.Name && a.Type == b.Type }) &&
-		v.SameGaps(other)
-}
-
-// SameGaps reports whether two variants leave the same things unknown.
-func (v *Variant) SameGaps(other *Variant) bool {
-	return slices.EqualFunc(v.Gaps, other.Gaps, func(a, b sqlcols.Gap) bool { return a.Key == b.Key && slices.Equal(a.Except, b.Except) })
+		slices.EqualFunc(v.Gaps, other.Gaps, func(a, b sqlcols.Gap) bool { return a.Key == b.Key && slices.Equal(a.Except, b.Except) })
 }

@@ -54,6 +54,15 @@ type Use struct {
 	report.Place
 }
 
+// A Need says whether a build under default settings can do without something.
+type Need struct {
+	// Required is set when it cannot.
+	Required *Use
+	// Possibly is set when that hangs on something unknown, which Reason names.
+	Possibly *Use
+	Reason   string
+}
+
 // Code is the body of a model or macro.
 type Code struct {
 	// Content is equal for equal files, which saves looking closer. It is zero for code that has no file of its own.
@@ -76,11 +85,7 @@ type SourceTable struct {
 	Locations []Location
 	Columns   []SourceColumn
 
-	// Required is set when the package cannot be built without the table under default settings.
-	Required *Use
-	// Possibly is set when that hangs on something unknown, which Reason names.
-	Possibly *Use
-	Reason   string
+	Need
 	// NeededColumns are the columns that default builds certainly read, by lower-case name.
 	NeededColumns map[string]Use
 }
@@ -136,6 +141,15 @@ type Param struct {
 	KeywordOnly bool
 }
 
+// IsEmptyDefault reports whether a default is absent, or one of the ways of writing "nothing".
+func IsEmptyDefault(text string) bool {
+	switch text {
+	case "", "None", "False", "''", "[]", "{}", "()":
+		return true
+	}
+	return false
+}
+
 // EnvPrefix marks the name of a Var that is an environment variable.
 const EnvPrefix = "env:"
 
@@ -147,8 +161,8 @@ type Var struct {
 	Declared *Default
 	// Defaults are given where the var is read.
 	Defaults []Default
-	// Required is set when a build under default settings reads the var and finds no value.
-	Required *Use
+	// Need is about a value: it is unset for a var with a default.
+	Need
 	// RequiredByMacros holds the macros that always read the var with no default.
 	RequiredByMacros map[string]report.Place
 	// ReadBy holds the keys of the models that read it.

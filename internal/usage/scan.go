@@ -11,6 +11,8 @@ import (
 // Facts is what one macro, model or YAML value uses.
 type Facts struct {
 	Vars []VarRead
+	// ComputesVar is set when it reads a var whose name is not a literal.
+	ComputesVar bool
 	// Calls are those of names that the code does not define itself.
 	Calls []Call
 	// Dispatched names the macros that it hands to adapter.dispatch.
@@ -34,7 +36,18 @@ type VarRead struct {
 type Call struct {
 	Name, Member string
 	Guarded      bool
-	Line         int
+	Node         *jinja.Call
+}
+
+// Literal reports whether the call's arguments are the same wherever it runs.
+func (c Call) Literal() bool {
+	literal := true
+	jinja.Inspect(c.Node, func(node jinja.Node) bool {
+		_, isName := node.(*jinja.Name)
+		literal = literal && (!isName || node == c.Node.Func)
+		return node != c.Node.Func
+	})
+	return literal
 }
 
 // Scan returns the facts of a template or a macro.
@@ -121,12 +134,13 @@ func (s *scanner) call(call *jinja.Call) {
 	if name == "" {
 		return
 	}
-	s.Calls = append(s.Calls, Call{name, member, s.guarded, call.Line()})
+	s.Calls = append(s.Calls, Call{name, member, s.guarded, call})
 	if macro, ok := dispatched(call); ok {
 		s.Dispatched = append(s.Dispatched, macro)
 	}
 	first, ok := literal(argument(call, 0, "var_name"))
 	if !ok {
+		s.ComputesVar = s.ComputesVar || name == "var"
 		return
 	}
 	read := VarRead{first, name == "env_var", argument(call, 1, "default"), s.guarded, call.Line()}

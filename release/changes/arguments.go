@@ -53,7 +53,7 @@ var argumentRules = []Rule{
 		check: eachSignature(func(s signatureDiff) {
 			needed := without(s.added, func(param surface.Param) bool { return !param.Needed })
 			for _, param := range s.kept {
-				if param.head.Needed && param.base.Default != "" {
+				if param.head.Needed && !param.base.Needed && param.base.Default != "" {
 					needed = append(needed, param.head)
 				}
 			}
@@ -84,7 +84,7 @@ var argumentRules = []Rule{
 				s.report(param.Name, "New optional argument `%s` of the %s.", "")
 			}
 			for _, param := range s.kept {
-				if param.base.Needed && param.head.Default != "" {
+				if param.base.Needed && !param.head.Needed && param.head.Default != "" {
 					s.report(param.head.Name, "Argument `%s` of the %s is now optional.", "")
 				}
 			}
@@ -136,8 +136,7 @@ func sameDefault(a, b string) bool { return canonicalDefault(a) == canonicalDefa
 
 // canonicalDefault takes all the ways of writing "nothing" as one.
 func canonicalDefault(text string) string {
-	switch text {
-	case "None", "False", "''", "[]", "{}", "()":
+	if surface.IsEmptyDefault(text) {
 		return ""
 	}
 	return text

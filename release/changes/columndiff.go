@@ -147,14 +147,14 @@ func (d *columnDiff) compareUnshared(v view, columns matching[sqlcols.Column], g
 		columns.removed, columns.added = append(columns.removed, column.base), append(columns.added, column.head)
 	}
 	for _, column := range columns.removed {
-		if !everHas(d.model.head, column.Name) {
+		if !slices.ContainsFunc(d.model.head.Variants, holds(column.Name)) {
 			d.lost(v, gaps, columnChange{fate: removed, base: column})
-		} else if branches := v.when.Only(world.Branch); len(branches) == len(v.when) && alwaysHas(d.model.base, column.Name) {
+		} else if branches := v.when.Only(world.Branch); len(branches) == len(v.when) && always(d.model.base, holds(column.Name)) {
 			d.doubt(v, column.Name, d.model.head.Place, "Column `%s` of `%s` may now be missing,%s.", column.Name, d.model.head.Key, branches.Clause())
 		}
 	}
 	for _, column := range columns.added {
-		if !everHas(d.model.base, column.Name) && !mayHaveHad(gaps, column.Name) {
+		if !slices.ContainsFunc(d.model.base.Variants, holds(column.Name)) && !mayHaveHad(gaps, column.Name) {
 			d.record(v, columnChange{fate: added, head: column})
 		}
 	}
@@ -173,8 +173,12 @@ func (d *columnDiff) lost(v view, gaps matching[sqlcols.Gap], change columnChang
 			return
 		}
 	}
-	if v.shared && !v.when.Has(world.Branch) && alwaysHas(d.model.base, column.Name) || !hasUnderBranch(d.model.head, v.when, column.Name) {
+	switch inOutput := holds(column.Name); {
+	case !underBranch(d.model.head, v.when, inOutput):
 		d.record(v, change)
+	case !onlyMoved(d.model, v, inOutput):
+		d.doubt(v, column.Name, d.model.head.Place, "Column `%s` of `%s` may now be missing%s: it hangs on something that the files do not show.",
+			column.Name, d.model.head.Key, v.when.Clause())
 	}
 }
 
@@ -189,6 +193,12 @@ func (d *columnDiff) compareTypes(v view, column pair[sqlcols.Column]) {
 
 func (d *columnDiff) compareGaps(v view, gaps matching[sqlcols.Gap]) {
 	for _, gap := range gaps.removed {
+		inGap := func(variant *surface.Variant) bool {
+			return slices.ContainsFunc(variant.Gaps, func(other sqlcols.Gap) bool { return other.Key == gap.Key })
+		}
+		if onlyMoved(d.model, v, inGap) {
+			continue
+		}
 		place := d.model.head.Place
 		if len(gaps.added) > 0 {
 			place = v.head.PlaceAt(gaps.added[0].Offset)
@@ -233,12 +243,20 @@ func (d *columnDiff) settled(v view) bool {
 }
 
 func (d *columnDiff) doubt(v view, about string, place report.Place, format string, args ...any) {
-	// SQL need not make sense where the model is off. The worlds that switch it on are views too.
-	if !v.head.Enabled && slices.ContainsFunc(d.model.head.Variants, func(other *surface.Variant) bool { return other.Enabled }) {
+	if d.unreachable(v) {
 		return
 	}
 	if !d.seen["?"+about] && !d.settled(v) {
 		d.doubts = append(d.doubts, doubt{d.model.head.Key, fmt.Sprintf(format, args...), place})
 	}
 	d.seen["?"+about] = true
+}
+
+// unreachable reports whether no consumer builds the model in this view, because it is off or
+// fails there until more is set. Its SQL need not make sense then, and those settings are views too.
+func (d *columnDiff) unreachable(v view) bool {
+	return slices.ContainsFunc(d.model.head.Variants, func(other *surface.Variant) bool {
+		needsVar := v.base.Unreadable && v.head.Unreadable && !other.Unreadable && other.When.Has(world.Var) && other.When.Includes(v.when)
+		return other.Enabled && (!v.head.Enabled || needsVar)
+	})
 }

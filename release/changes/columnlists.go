@@ -24,28 +24,32 @@ func columnsByName(columns []sqlcols.Column) map[string]sqlcols.Column {
 	return byName
 }
 
-func position(v *surface.Variant, name string) int {
-	return slices.IndexFunc(v.Columns, func(column sqlcols.Column) bool { return column.Name == name })
+func has(v *surface.Variant, name string) bool {
+	return slices.ContainsFunc(v.Columns, func(column sqlcols.Column) bool { return column.Name == name })
 }
 
-func has(v *surface.Variant, name string) bool { return position(v, name) >= 0 }
+// A presence tells whether a variant has some column or gap.
+type presence = func(*surface.Variant) bool
 
-func everHas(m *surface.Model, name string) bool {
-	return slices.ContainsFunc(m.Variants, func(v *surface.Variant) bool { return has(v, name) })
-}
+func holds(name string) presence { return func(v *surface.Variant) bool { return has(v, name) } }
 
-// alwaysHas reports whether no unknown branch takes the column from the default output.
-func alwaysHas(m *surface.Model, name string) bool {
+// always reports whether no unknown branch takes it from the default output.
+func always(m *surface.Model, present presence) bool {
 	return !slices.ContainsFunc(m.Variants, func(v *surface.Variant) bool {
-		return len(v.When.Only(world.Branch)) == len(v.When) && !has(v, name)
+		return len(v.When.Only(world.Branch)) == len(v.When) && !present(v)
 	})
 }
 
-// hasUnderBranch reports whether some unknown branch gives the model the column in the world w.
-func hasUnderBranch(m *surface.Model, w world.World, name string) bool {
+// underBranch reports whether some unknown branch gives it to the model in the world w.
+func underBranch(m *surface.Model, w world.World, present presence) bool {
 	return slices.ContainsFunc(m.Variants, func(v *surface.Variant) bool {
-		return v.When.Has(world.Branch) && w.Includes(v.When.Only(world.Var, world.Adapter, world.Incremental)) && has(v, name)
+		return v.When.Has(world.Branch) && w.Includes(v.When.Only(world.Var, world.Adapter, world.Incremental)) && present(v)
 	})
+}
+
+// onlyMoved reports whether it hangs on an unknown in both versions, so that its absence from one view shows nothing.
+func onlyMoved(m pair[*surface.Model], v view, present presence) bool {
+	return !always(m.base, present) && (underBranch(m.head, v.when, present) || present(m.head.At(v.when.Only(world.Var, world.Adapter))))
 }
 
 // onlyExcepts reports whether the first of two versions of a star leaves out a column that the second passes on.

@@ -55,6 +55,8 @@ var varRules = []Rule{
 						Message: fmt.Sprintf("The %s is now required: `%s` reads it, and it has no default.", describeVar(v), use.By),
 						Upgrade: fmt.Sprintf("Set the %s.", describeVar(v)),
 					})
+				} else if old := c.base.Vars[v.Name]; v.Possibly != nil && !c.first && (old == nil || old.Need == surface.Need{}) {
+					f.undecided(v.Name, v.Possibly.Place, "`%s` may now need the %s, which has no default: that depends on %s.", v.Possibly.By, describeVar(v), v.Reason)
 				}
 			}
 		},
@@ -172,7 +174,7 @@ func (c *comparison) newlyRequired(v *surface.Var) *surface.Use {
 	if old == nil {
 		old = new(surface.Var)
 	}
-	if c.first || old.Required != nil {
+	if c.first || old.Required != nil || old.Possibly != nil {
 		return nil
 	}
 	if v.Required != nil {
