@@ -105,10 +105,10 @@ func (c comparisons) add(t *trial) {
 	if len(inBase) == 0 || len(built) == 0 {
 		return
 	}
-	oneSided := t.head.manifest.Downstream(fedOnOneSide(t.head, t.base)...)
+	headStubs, baseStubs := t.head.stubbed(t.base), t.base.stubbed(t.head)
 	for _, model := range built {
 		twin := t.base.twinOf(model, t.head)
-		if _, done := c[model.ID]; !done && inBase[twin] && !oneSided[model.ID] {
+		if _, done := c[model.ID]; !done && inBase[twin] && !headStubs[model.ID] && !baseStubs[twin.ID] {
 			c[model.ID] = Comparison{
 				Model: model.Name, Version: model.Version,
 				Base: columnsOf(t.base.table(twin)), Head: columnsOf(t.head.table(model)),
@@ -117,13 +117,12 @@ func (c comparisons) add(t *trial) {
 	}
 }
 
-// fedOnOneSide returns the head's sources that only one version found a table
-// for. A package may stub a missing table, and a stub's columns say nothing of a change.
-func fedOnOneSide(head, base *build) []*dbtrun.Node {
-	return filter(head.manifest.Of(dbtrun.Source), func(source *dbtrun.Node) bool {
-		twin := base.twinOf(source, head)
-		return twin != nil && head.unfed(source) != base.unfed(twin)
-	})
+// stubbed returns the IDs of the nodes that read a source which only this build
+// lacks. A package may stub a missing table, and a stub's columns say nothing of a change.
+func (b *build) stubbed(other *build) map[string]bool {
+	return b.manifest.Downstream(filter(b.unfedSources(), func(source *dbtrun.Node) bool {
+		return !other.unfed(other.twinOf(source, b))
+	})...)
 }
 
 // lacks reports whether other fixtures might give a comparison that the trial did not.

@@ -66,7 +66,11 @@ func (b *build) blamesPackage(in incident) bool {
 	if b.fixtures == nil && b.manifest == nil {
 		return true
 	}
-	return slices.ContainsFunc(in.frames, func(e excerpt) bool { return e.from(b.pkg) })
+	names := func(p *project.Project) bool {
+		return p != nil && slices.ContainsFunc(in.frames, func(e excerpt) bool { return e.from(p) })
+	}
+	clashesWithTestProject := strings.Contains(in.message, "dbt found two") && names(b.fixtures)
+	return names(b.pkg) && !clashesWithTestProject
 }
 
 // jinjaCause judges an error that dbt raised itself.
@@ -85,9 +89,11 @@ func (b *build) jinjaCause(in incident) cause {
 		return otherDialect
 	case undefined != "" && asksAdapter(code) && regexp.MustCompile(`\bset\s+`+undefined+`\b`).MatchString(code):
 		return otherDialect
-	case undefined != "" || pattern(`'dict object' has no attribute|takes no keyword argument|takes not more than|depends on a`).MatchString(in.message) && !isLookup(code, attribute):
+	case undefined != "", pattern(`takes no keyword argument|takes not more than|depends on a`).MatchString(in.message),
+		strings.Contains(in.message, "'dict object' has no attribute") && b.isCalled(in, attribute):
 		return packageFault
-	case raisesOnPurpose(in) && (asksAdapter(code) || strings.HasPrefix(in.origin.macro, "default__")):
+	case raisesOnPurpose(in) && (asksAdapter(code) || strings.HasPrefix(in.origin.macro, "default__")),
+		pattern(`partition_by|> (in|called by) macro duckdb__`).MatchString(in.message) && in.node != nil:
 		return otherDialect
 	case in.node != nil && b.readsWarehouse(in.node) && b.depth == compileOnly:
 		return missingTable
@@ -99,9 +105,10 @@ func (b *build) jinjaCause(in incident) cause {
 	return packageFault
 }
 
-// isLookup reports whether code reads a missing attribute as data, and does not call it as a macro.
-func isLookup(code, attribute string) bool {
-	return attribute != "" && !regexp.MustCompile(`\.`+attribute+`\s*\(`).MatchString(code)
+// isCalled reports whether a missing attribute is a macro that a package lacks, and not a key of some data.
+func (b *build) isCalled(in incident, attribute string) bool {
+	call := regexp.MustCompile(`\.` + attribute + `\s*\(`)
+	return slices.ContainsFunc(b.withInlined(in), func(e excerpt) bool { return call.MatchString(e.text) })
 }
 
 // unimplementedCause tells a dispatched macro that other adapters have from one that none has.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/dbtship/dbtship/internal/dbtrun"
@@ -125,4 +126,21 @@ func (b *build) ownerOf(name string) (owner *member, within string) {
 		}
 	}
 	return owner, within
+}
+
+// withInlined returns an incident's frames and then the other code that becomes
+// part of its node's SQL: ephemeral models and macros. dbt's stack can lack the
+// innermost macros, and DuckDB's errors have none.
+func (b *build) withInlined(in incident) []excerpt {
+	excerpts := slices.Clone(in.frames)
+	if in.node == nil {
+		return excerpts
+	}
+	ephemeral := filter(b.manifest.Lineage(in.node), func(n *dbtrun.Node) bool { return n == in.node || n.Materialized == "ephemeral" })
+	for _, node := range b.manifest.Calls(ephemeral...)[1:] {
+		if e, ok := b.excerptOfNode(node); ok {
+			excerpts = append(excerpts, e)
+		}
+	}
+	return excerpts
 }

@@ -26,12 +26,9 @@ func (b *build) locate(in incident) report.Place {
 	if in.node != nil && in.node.Test != "" && (len(frames) == 1 || isFromDuckDB(in.message)) {
 		return b.placeOfTest(in.node, frames[len(frames)-1])
 	}
-	if in.node != nil {
-		// dbt's stack can lack the innermost macros, and DuckDB's errors have none.
-		frames = append(frames, b.inlined(in.node)...)
-		if place, ok := placeOfStatement(in, frames); ok {
-			return place
-		}
+	frames = filter(b.withInlined(in), excerpt.editable)
+	if place, ok := placeOfStatement(in, frames); ok {
+		return place
 	}
 	for _, clue := range clues(in) {
 		for _, frame := range frames {
@@ -111,18 +108,6 @@ func likeness(test project.DataTest, name string) (score int) {
 		}
 	}
 	return score
-}
-
-// inlined returns the maintainer's code that becomes part of a node's SQL: ephemeral models and macros.
-func (b *build) inlined(n *dbtrun.Node) []excerpt {
-	ephemeral := filter(b.manifest.Lineage(n), func(other *dbtrun.Node) bool { return other == n || other.Materialized == "ephemeral" })
-	var excerpts []excerpt
-	for _, node := range b.manifest.Calls(ephemeral...)[1:] {
-		if e, ok := b.excerptOfNode(node); ok && e.editable() {
-			excerpts = append(excerpts, e)
-		}
-	}
-	return excerpts
 }
 
 // clues returns patterns for the line that an error is about, the most telling first.

@@ -57,7 +57,12 @@ def describe_exception(error: BaseException) -> Json:
     suspects = [getattr(error, "node", None)]
     for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
         if frame.f_globals.get("__name__", "").startswith("dbt.parser"):
-            suspects += [frame.f_locals.get(name) for name in ("node", "block", "source_file")]
+            # Arguments are what a function works on, while its loop variables may be stale.
+            code = frame.f_code
+            names = {"node", "block", "source_file"} & set(code.co_varnames[: code.co_argcount])
+            if code.co_name == "macro_depends_on":
+                names = {"macro"}
+            suspects += [frame.f_locals.get(name) for name in sorted(names)]
     file = next(filter(None, map(describe_file, suspects)), {})
     return {"message": str(error) or type(error).__name__, **file}
 
@@ -112,9 +117,9 @@ class Driver:
         if outcome.exception is not None:
             return {"stop": describe_exception(outcome.exception), "missing": self.missing_vars}
         manifest = self.manifest = outcome.result
-        groups = (manifest.nodes, manifest.sources, getattr(manifest, "unit_tests", {}))
-        groups += (getattr(manifest, "functions", {}), manifest.macros)
-        nodes = [describe_node(node) for group in groups for node in group.values()]
+        # Older versions of dbt lack some of these groups.
+        groups = ("nodes", "sources", "unit_tests", "functions", "macros")
+        nodes = [describe_node(n) for group in groups for n in getattr(manifest, group, {}).values()]
         return {"nodes": nodes, "missing": self.missing_vars}
 
     def compile(self, request: Json) -> Json:
