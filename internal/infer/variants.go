@@ -16,8 +16,9 @@ func distinctVariants(outcomes []*outcome) []*surface.Variant {
 	for _, o := range outcomes[1:] {
 		expected := model.At(o.When)
 		// What a package builds in place of a missing table is a stub, not an offer to
-		// consumers. A setting that only leads to an error is one that no consumer has.
-		if o.When.Has(world.TablesMissing) || o.Unreadable && o.render.Err != nil && !expected.Unreadable {
+		// consumers. No consumer is in a world that ends in an error, or on a branch that gives no SQL.
+		deadEnd := o.Unreadable && !expected.Unreadable && (o.render.Err != nil || o.When.Has(world.Branch))
+		if o.When.Has(world.TablesMissing) || deadEnd {
 			continue
 		}
 		differs := reshapes(expected, o.Variant) || !o.When.Has(world.Branch) && statesOtherTypes(expected, o.Variant)
