@@ -7,7 +7,7 @@ branding:
 
 inputs:
   command:
-    description: What to run, one of check, diff, test and notes. By default the event decides; a pull request is checked.
+    description: What to run, one of check, diff, test, notes and audit. By default the event decides; a pull request is checked.
   path:
     description: The package's folder, relative to the workspace.
     default: .

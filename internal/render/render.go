@@ -4,6 +4,7 @@
 package render
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -141,6 +142,9 @@ func (r *Renderer) Node(p *project.Project, node *project.Node, w world.World, c
 			first = &e.Result
 		}
 		switch {
+		case errors.Is(e.Err, jinja.ErrBudget):
+			e.Offers = nil // Every other world would take as long to fail.
+			return &e.Result
 		case e.flippedBoolean && !retry.anyValue:
 			retry.anyValue = true
 		case e.lastBranch != "":
