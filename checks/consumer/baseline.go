@@ -128,7 +128,7 @@ func (b *build) stubbed(other *build) map[string]bool {
 // lacks reports whether other fixtures might give a comparison that the trial did not.
 func (c comparisons) lacks(t *trial) bool {
 	switch {
-	case t.base == nil || len(t.plan.pkg.Faults)+len(t.base.pkg.Faults) > 0:
+	case t.base == nil || t.base.members == nil || len(t.plan.pkg.Faults)+len(t.base.pkg.Faults) > 0:
 		return false
 	case t.head.manifest == nil || t.base.manifest == nil:
 		return true

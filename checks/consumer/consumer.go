@@ -160,11 +160,17 @@ func (t *tester) executeAll(ctx context.Context, jobs []job) error {
 		group.Go(func() error {
 			built, err := t.execute(ctx, job.plan)
 			switch {
-			case err == nil:
-				*job.into = built
-			case !job.plan.evidenceOnly:
+			case err != nil && !job.plan.evidenceOnly:
 				return fmt.Errorf("run %q: %w", job.plan.name, err)
+			case err != nil:
+				if ctx.Err() == nil {
+					t.Log.Stepf("going on without the run %q: %v", job.plan.name, err)
+				}
+				return nil
+			case job.plan.evidenceOnly && built.manifest == nil:
+				t.Log.Stepf("going on without the run %q: %s", job.plan.name, built.problems[0].Message)
 			}
+			*job.into = built
 			return nil
 		})
 	}

@@ -121,7 +121,7 @@ func clues(in incident) []*regexp.Regexp {
 		capture(`depends on a (?:node|source) named '(?:[^'.]+\.)?([^']+)'`, in.message),
 		capture(`'(\w+)' is undefined|has no attribute '(\w+)'|keyword argument '(\w+)'|[mM]acro (?:named )?'(?:dbt_macro__)?(\w+)'`, in.message),
 		capture(`with name "?(\w+)|at or near "([^"]+)"|from source column (\w+)`, in.message),
-		capture(`convert string ["']([^"']+)`, in.message),
+		capture(`convert string ["']([^"']+)|(partition_by)`, in.message),
 	}
 	words = slices.Concat(in.vars, in.envVars, words)
 	if in.node != nil && in.node.Kind == dbtrun.UnitTest {
