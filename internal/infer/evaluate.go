@@ -67,7 +67,7 @@ func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
 
 	switch {
 	case o.node.Kind == project.Seed:
-		b.readSeed(u.owner, o)
+		readSeed(u.owner, o)
 	case o.render.Err != nil:
 		o.fail(renderProblem(o.render.Err))
 	case o.render.Output == nil && strings.HasSuffix(o.node.File, ".py"):
@@ -143,7 +143,7 @@ func (b *builder) readSQL(u *unit, o *outcome, columns render.Columns) {
 	o.Relation, o.reads = result.Relation, result.Reads
 	o.Gaps = slices.Clone(o.Gaps)
 	for i, gap := range o.Gaps {
-		o.Gaps[i] = b.refineGap(gap, o)
+		o.Gaps[i] = b.refineGap(gap, o, columns)
 	}
 }
 
@@ -159,11 +159,11 @@ func (o *outcome) fail(reason string) {
 	o.Unreadable, o.Gaps = true, []sqlcols.Gap{unreadable(o, reason)}
 }
 
-func (b *builder) readSeed(owner *project.Project, o *outcome) {
+func readSeed(owner *project.Project, o *outcome) {
 	delimiter, _ := utf8.DecodeRuneInString(cmp.Or(o.render.Delimiter(), ","))
 	names, err := owner.SeedColumns(o.node, delimiter)
 	if err != nil {
-		b.err = cmp.Or(b.err, err)
+		o.fail("its header could not be read")
 		return
 	}
 	types := o.render.ColumnTypes()

@@ -12,7 +12,7 @@ import (
 )
 
 // refineGap adds what the render knows of a gap, and words its reason in the package's own names.
-func (b *builder) refineGap(gap sqlcols.Gap, o *outcome) sqlcols.Gap {
+func (b *builder) refineGap(gap sqlcols.Gap, o *outcome, columns render.Columns) sqlcols.Gap {
 	if star, found := o.render.Star(gap.Marker); found && gap.Key == sqlcols.MarkerKey(marker.Text(gap.Marker)) {
 		star.Offset, star.Except = gap.Offset, slices.Concat(star.Except, gap.Except)
 		gap = star
@@ -23,19 +23,40 @@ func (b *builder) refineGap(gap sqlcols.Gap, o *outcome) sqlcols.Gap {
 		gap.Reason = "it selects all columns of `" + o.render.Refs[i].Key + "`, which is not at hand"
 	} else if why, own := o.render.Why(gap.Marker); own {
 		gap.Reason = "it depends on " + why
-		if handsOverCTE(o, why) {
-			gap.Key += o.query.Shape()
+		if gap.Given == nil {
+			gap.Given = handedOver(o, why, columns)
 		}
 	}
 	return gap
 }
 
-// handsOverCTE reports whether the absent macro behind a gap is given the name of one of the model's CTEs.
-// Its columns may then follow that CTE's, so the gap is the same only while the SQL is.
-func handsOverCTE(o *outcome, why string) bool {
-	return slices.ContainsFunc(o.render.AbsentCalls, func(call render.AbsentCall) bool {
-		return render.AbsentWhy(call.Macro) == why && slices.ContainsFunc(call.Strings, o.query.DefinesCTE)
-	})
+// handedOver lists the columns of the CTEs and models that the absent macro behind a gap is given.
+// What it returns may follow them, so the same call is no proof that nothing was lost.
+func handedOver(o *outcome, why string, columns render.Columns) (given []string) {
+	for _, call := range o.render.AbsentCalls {
+		if render.AbsentWhy(call.Macro) != why {
+			continue
+		}
+		for _, name := range call.Strings {
+			var relation *sqlcols.Relation
+			if cte := o.query.CTE(name); cte != nil {
+				relation = new(cte.Resolve(columns).Relation)
+			} else if slices.ContainsFunc(o.render.Refs, func(ref render.Ref) bool { return ref.Table == name }) {
+				relation = columns(name)
+			}
+			if relation == nil {
+				continue
+			}
+			for _, column := range relation.Columns {
+				given = append(given, column.Name)
+			}
+			for _, gap := range relation.Gaps {
+				given = append(append(given, gap.Key), gap.Given...)
+			}
+		}
+	}
+	slices.Sort(given)
+	return slices.Compact(given)
 }
 
 // unreadable returns a gap for the whole model, whose key changes with any code that it could depend on.

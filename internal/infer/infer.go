@@ -11,7 +11,7 @@ import (
 )
 
 // Surface returns the surface of p. Macros and models of dependencies that are
-// not given are unknown values. The error is for a file that cannot be read.
+// not given are unknown values. The only error is the context's.
 func Surface(ctx context.Context, p *project.Project, dependencies []*project.Project) (*surface.Surface, error) {
 	b := &builder{
 		project: p, dependencies: dependencies, renderer: render.New(p, dependencies),
@@ -30,10 +30,12 @@ func Surface(ctx context.Context, p *project.Project, dependencies []*project.Pr
 	}
 	b.scanCode()
 	b.addSources()
-	b.addModels(ctx)
+	if err := b.addModels(ctx); err != nil {
+		return nil, err
+	}
 	b.addDeclaredVars()
 	b.addDataTests()
-	return b.Surface, b.err
+	return b.Surface, nil
 }
 
 type builder struct {
@@ -41,7 +43,6 @@ type builder struct {
 	project      *project.Project
 	dependencies []*project.Project
 	renderer     *render.Renderer
-	err          error
 
 	// units and sourcesByTable are keyed by the table names that ref() and source() render to.
 	units          map[string]*unit

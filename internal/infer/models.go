@@ -35,7 +35,7 @@ func (u *unit) query(sql, dialect string) (*sqlcols.Query, error) {
 	return query, err
 }
 
-func (b *builder) addModels(ctx context.Context) {
+func (b *builder) addModels(ctx context.Context) error {
 	var own []*unit
 	for _, owner := range append([]*project.Project{b.project}, b.dependencies...) {
 		for _, node := range owner.Nodes {
@@ -58,12 +58,12 @@ func (b *builder) addModels(ctx context.Context) {
 	}
 	for _, u := range own {
 		if err := ctx.Err(); err != nil {
-			b.err = err
-			return
+			return err
 		}
 		model := b.model(u)
 		b.Models[model.Key] = model
 	}
+	return nil
 }
 
 // model infers a unit, and first whatever it reads. It returns nil within a cycle.

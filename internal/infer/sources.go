@@ -26,9 +26,28 @@ func (b *builder) addSources() {
 	}
 }
 
+// sourceOf returns the table behind a call of source(), and adds it when nothing at hand declares it.
+func (b *builder) sourceOf(ref render.Ref) *surface.SourceTable {
+	if ref.Source && !ref.Found && b.sourcesByTable[ref.Table] == nil {
+		source, name, _ := strings.Cut(ref.Key, ".")
+		b.sourcesByTable[ref.Table] = &surface.SourceTable{
+			Source: source, Table: name, Place: ref.Place, Foreign: true,
+			Locations: []surface.Location{{Enabled: true}}, NeededColumns: map[string]surface.Use{},
+		}
+		b.Sources[ref.Key] = b.sourcesByTable[ref.Table]
+	}
+	return b.sourcesByTable[ref.Table]
+}
+
 func (b *builder) locations(source *project.Source) []surface.Location {
 	usual, result := b.renderer.Source(source, nil)
 	b.noteRender(result, "")
+	// dbt renders a source's properties when it parses, so it stops at a var without a value.
+	for _, read := range result.Vars {
+		if v := b.Vars[read.Name]; read.Missing && v != nil && v.Required == nil {
+			v.Required = &surface.Use{By: source.Name, Place: v.Place}
+		}
+	}
 	locations := []surface.Location{usual}
 	for _, offer := range result.Offers {
 		w := world.World{offer.Setting}

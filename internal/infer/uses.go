@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/render"
 	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/world"
@@ -51,7 +52,7 @@ func (b *builder) noteNeeds(model *surface.Model, o *outcome, all []*outcome) {
 		}
 	}
 	for _, ref := range o.render.Refs {
-		table := b.sourcesByTable[ref.Table]
+		table := b.sourceOf(ref)
 		if table == nil || table.Required != nil || !o.selectsFrom(ref.Table) {
 			continue
 		}
@@ -144,7 +145,8 @@ func (b *builder) noteUnresolved(model *surface.Model, o *outcome) {
 		if u := b.units[ref.Table]; u != nil && b.model(u) != nil {
 			found = u.model.Default().Enabled
 		} else if table := b.sourcesByTable[ref.Table]; table != nil {
-			found = table.Locations[0].Enabled
+			// A table of a source that the package does not have at all is the consumer's to declare.
+			found = table.Locations[0].Enabled && (!table.Foreign || !b.declaresSource(table.Source))
 		}
 		if _, known := b.Unresolved[ref.Key]; !found && !known {
 			b.Unresolved[ref.Key] = surface.Use{By: model.Key, Place: ref.Place}
@@ -166,4 +168,8 @@ func (o *outcome) readsColumn(table, column string) bool {
 		}
 	}
 	return false
+}
+
+func (b *builder) declaresSource(name string) bool {
+	return slices.ContainsFunc(b.project.Sources, func(source *project.Source) bool { return source.Name == name })
 }

@@ -69,8 +69,34 @@ func (e *evaluation) absentMacro(name string) jinja.Func {
 	return func(s *jinja.State, args jinja.Args) (jinja.Value, error) {
 		arguments := values(args)
 		e.AbsentCalls = append(e.AbsentCalls, AbsentCall{name, appendStrings(nil, jinja.Tuple(arguments), 3), e.place()})
+		for i, argument := range arguments {
+			arguments[i] = inOneOrder(argument)
+		}
 		return s.Opaque(AbsentWhy(name), arguments...), nil
 	}
+}
+
+// inOneOrder sorts a list of dicts. It describes columns, whose order is no part of the surface.
+func inOneOrder(argument jinja.Value) jinja.Value {
+	switch v := argument.(type) {
+	case jinja.Tuple:
+		if len(v) == 2 {
+			return jinja.Tuple{v[0], inOneOrder(v[1])}
+		}
+	case *jinja.List:
+		var texts []string
+		for _, item := range v.Items {
+			if _, isDict := item.(*jinja.Dict); !isDict {
+				return argument
+			}
+			texts = append(texts, jinja.Repr(item))
+		}
+		if len(texts) > 1 {
+			slices.Sort(texts)
+			return strings.Join(texts, ",")
+		}
+	}
+	return argument
 }
 
 // AbsentWhy is the reason given for what an absent macro returns.

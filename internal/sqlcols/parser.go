@@ -13,17 +13,19 @@ type Query struct {
 	shape   digest
 }
 
-// DefinesCTE reports whether the query opens with a CTE of this name.
-func (q *Query) DefinesCTE(name string) bool {
-	if w, ok := q.root.(*with); ok {
-		_, defined := w.index[strings.ToLower(name)]
-		return defined
+// CTE returns the query for one of the CTEs that q opens with, or nil.
+func (q *Query) CTE(name string) *Query {
+	w, ok := q.root.(*with)
+	if !ok {
+		return nil
 	}
-	return false
+	if _, defined := w.index[strings.ToLower(name)]; !defined {
+		return nil
+	}
+	only := *w
+	only.body = &table{path: []string{strings.ToLower(name)}}
+	return &Query{&only, q.dialect, q.shape}
 }
-
-// Shape is equal for queries that differ only in layout and comments.
-func (q *Query) Shape() string { return q.shape.key("query") }
 
 // Parse reads the last query in sql. The dialect is a dbt adapter's type; when
 // it is empty or unfamiliar, the text is read with whichever warehouse's quotes

@@ -41,6 +41,8 @@ type Gap struct {
 	Offset int
 	// Marker is the ID of the marker that the gap stands for, or zero.
 	Marker uint64
+	// Given is the caller's note of what the gap's columns may be made from. It passes through stars with the gap.
+	Given []string
 	// Table is set when the gap is all other columns of this undescribed table.
 	Table string
 	// Except lists, in order, names that the gap does not hold: they were left

@@ -142,5 +142,7 @@ func SameConfig(a, b map[string]Value) bool {
 // SameOutput reports whether two variants have the same columns, types and gaps.
 func (v *Variant) SameOutput(other *Variant) bool {
 	return slices.EqualFunc(v.Columns, other.Columns, func(a, b sqlcols.Column) bool { return a.Name == b.Name && a.Type == b.Type }) &&
-		slices.EqualFunc(v.Gaps, other.Gaps, func(a, b sqlcols.Gap) bool { return a.Key == b.Key && slices.Equal(a.Except, b.Except) })
+		slices.EqualFunc(v.Gaps, other.Gaps, func(a, b sqlcols.Gap) bool {
+			return a.Key == b.Key && slices.Equal(a.Except, b.Except) && slices.Equal(a.Given, b.Given)
+		})
 }

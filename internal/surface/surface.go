@@ -81,6 +81,8 @@ type SourceTable struct {
 	Source, Table string
 	Description   string
 	report.Place
+	// Foreign is set for a table that the package reads and leaves to the consumer or a dependency to declare.
+	Foreign bool
 	// Locations holds the default first, and then what differs by adapter.
 	Locations []Location
 	Columns   []SourceColumn

@@ -32,10 +32,10 @@ var argumentRules = []Rule{
 	},
 	{
 		ID: "macro-argument-reordered", Level: report.Breaking,
-		Summary: "An argument of a macro has another position, also because a new one stands before it.",
-		Why:     "Calls by position now pass values to other arguments. dbt passes a generic test's arguments by name, so their order is free.",
+		Summary: "An argument has another position, also because a new one stands before it.",
+		Why:     "Calls by position now pass values to other arguments. Generic tests count, because other tests can call them as macros.",
 		check: eachSignature(func(s signatureDiff) {
-			if isGenericTest(s.macro.head) || len(s.removed) > 0 {
+			if len(s.removed) > 0 {
 				return
 			}
 			for _, param := range s.kept {

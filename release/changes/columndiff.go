@@ -210,6 +210,15 @@ func (d *columnDiff) compareGaps(v view, gaps matching[sqlcols.Gap]) {
 		d.opened = append(d.opened, v)
 	}
 	for _, gap := range gaps.kept {
+		lacks := func(g sqlcols.Gap) func(string) bool {
+			return func(name string) bool { _, found := slices.BinarySearch(g.Given, name); return !found }
+		}
+		if slices.ContainsFunc(gap.base.Given, lacks(gap.head)) {
+			d.doubt(v, gap.head.Key, v.head.PlaceAt(gap.head.Offset), "`%s` may have lost columns%s: %s, and which is given fewer or other columns.",
+				d.model.head.Key, v.when.Clause(), gap.head.Reason)
+		} else if slices.ContainsFunc(gap.head.Given, lacks(gap.base)) && !d.settled(v) {
+			d.opened = append(d.opened, v)
+		}
 		for _, name := range gap.head.Except {
 			if onlyExcepts(gap.head, gap.base, name) && !has(v.head, name) && !has(v.base, name) {
 				d.record(v, columnChange{fate: removed, base: sqlcols.Column{Name: name, Offset: gap.base.Offset}})

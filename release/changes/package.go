@@ -98,9 +98,17 @@ func compareRanges(subject string, base, head []string) (change report.Change, n
 }
 
 func checkReferences(c *comparison, f *findings) {
+	unreadable := slices.ContainsFunc(c.head.Faults, func(fault report.Finding) bool { return unparsable(c.head, fault.File) })
 	for _, name := range sortedKeys(c.head.Unresolved) {
 		use := c.head.Unresolved[name]
-		if _, known := c.base.Unresolved[name]; known || c.first || !c.certainlyUnresolved(name) {
+		if _, known := c.base.Unresolved[name]; known || c.first || unreadable {
+			continue
+		}
+		if !c.certainlyUnresolved(name) {
+			// A package that builds on a dependency's models refers to new ones all the time.
+			if len(c.base.Unresolved)+len(c.dependencies.added) == 0 {
+				f.undecided(name, use.Place, "`%s` refers to `%s`, which the package does not define. A dependency that is not at hand may.", use.By, name)
+			}
 			continue
 		}
 		f.change(report.Change{
@@ -111,11 +119,8 @@ func checkReferences(c *comparison, f *findings) {
 	}
 }
 
-// certainlyUnresolved is false when the name may be defined in a file or a dependency that could not be read.
+// certainlyUnresolved is false when the name may be defined in a dependency that is not at hand.
 func (c *comparison) certainlyUnresolved(name string) bool {
-	if slices.ContainsFunc(c.head.Faults, func(fault report.Finding) bool { return unparsable(c.head, fault.File) }) {
-		return false
-	}
 	owned := func(s *surface.Surface) bool { return s.Models[name] != nil || s.Sources[name] != nil }
 	return len(c.head.Absent) == 0 || owned(c.head) || owned(c.base) && len(c.dependencies.added) == 0
 }

@@ -100,7 +100,7 @@ func matchSourceColumns(t pair[*surface.SourceTable]) matching[surface.SourceCol
 }
 
 func checkRequiredColumns(c *comparison, f *findings) {
-	for _, t := range c.sources.both() {
+	for _, t := range c.neededTables() {
 		if t.base.Required == nil {
 			continue // The table itself is then the news.
 		}

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,7 +98,10 @@ var sourceTableRules = []Rule{
 }
 
 func matchSources(base, head *surface.Surface) matching[*surface.SourceTable] {
-	return match(inOrder(base.Sources), inOrder(head.Sources), (*surface.SourceTable).Key,
+	declared := func(s *surface.Surface) []*surface.SourceTable {
+		return without(inOrder(s.Sources), func(t *surface.SourceTable) bool { return t.Foreign })
+	}
+	return match(declared(base), declared(head), (*surface.SourceTable).Key,
 		func(t *surface.SourceTable) string { return t.Table },
 		func(t *surface.SourceTable) string { return t.Source + "." + t.Locations[0].Identifier.Text },
 		func(t *surface.SourceTable) string {
@@ -120,7 +124,7 @@ func columnSignature(names []string) string {
 // sourceRenamed reports whether a table's new name comes only from a new name for its whole source.
 func (c *comparison) sourceRenamed(t pair[*surface.SourceTable]) bool {
 	for _, other := range c.head.Sources {
-		if other.Source == t.base.Source {
+		if other.Source == t.base.Source && !other.Foreign {
 			return false
 		}
 	}
@@ -148,15 +152,26 @@ func checkSourceLocations(c *comparison, f *findings) {
 	}
 }
 
+// neededTables pairs every table that the head may read, declared or not, with what the baseline knew of it.
+func (c *comparison) neededTables() []pair[*surface.SourceTable] {
+	former := map[*surface.SourceTable]*surface.SourceTable{}
+	for _, t := range c.sources.renamed {
+		former[t.head] = t.base
+	}
+	var tables []pair[*surface.SourceTable]
+	for _, t := range inOrder(c.head.Sources) {
+		if !unparsable(c.base, t.File) {
+			tables = append(tables, pair[*surface.SourceTable]{cmp.Or(former[t], c.base.Sources[t.Key()], new(surface.SourceTable)), t})
+		}
+	}
+	return tables
+}
+
 func checkRequiredTables(c *comparison, f *findings) {
 	if c.first {
 		return
 	}
-	tables := c.sources.both()
-	for _, t := range c.sources.added {
-		tables = append(tables, pair[*surface.SourceTable]{new(surface.SourceTable), t})
-	}
-	for _, t := range tables {
+	for _, t := range c.neededTables() {
 		name := t.head.Key()
 		switch use := t.head.Required; {
 		case t.base.Required != nil:
