@@ -18,6 +18,7 @@ import (
 	"github.com/dbtship/dbtship/internal/infer"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/render"
+	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/world"
 )
@@ -77,7 +78,7 @@ func compareColumns(ctx context.Context, dir, ref, testProject string) error {
 	if err != nil {
 		return err
 	}
-	return tally(inferred, built.Built, sourceColumns(inferred, fixtures))
+	return tally(inferred, built.Built, sourceColumns(inferred, fixtures, built.Runs))
 }
 
 // withVarsOf returns the package as the test project configures it.
@@ -95,11 +96,18 @@ func withVarsOf(fixtures, pkg *project.Project) *project.Project {
 }
 
 // sourceColumns returns the header of the seed that feeds each source table, by the table's rendered name.
-func sourceColumns(s *surface.Surface, fixtures *project.Project) map[string][]string {
+func sourceColumns(s *surface.Surface, fixtures *project.Project, runs []report.Run) map[string][]string {
+	// A seed that did not load feeds nothing, and the package may have built a stub in its place.
+	failed := map[string]bool{}
+	for _, run := range runs {
+		for _, failure := range run.Failures {
+			failed[failure.Node] = true
+		}
+	}
 	columns := map[string][]string{}
 	for key, table := range s.Sources {
 		for _, node := range fixtures.Nodes {
-			if node.Kind == project.Seed && strings.EqualFold(node.Name, table.Locations[0].Identifier.Text) {
+			if node.Kind == project.Seed && !failed[node.Name] && strings.EqualFold(node.Name, table.Locations[0].Identifier.Text) {
 				columns[render.SourceTable(key)], _ = fixtures.SeedColumns(node, ',') // Without a header the model counts as open.
 			}
 		}

@@ -89,7 +89,8 @@ func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
 // passedOn returns the upstream models whose list of columns shapes this one's. It gives
 // each a marked gap and sees which come out: one read by name alone can be ignored.
 func (o *outcome) passedOn(upstreams []*unit, columns render.Columns) []*unit {
-	if o.query == nil || o.render.UsedUpstreams() {
+	// With one world to try, trying it costs no more than finding out.
+	if o.query == nil || o.render.UsedUpstreams() || len(upstreams) == 1 && len(upstreams[0].shaping) == 1 {
 		return upstreams
 	}
 	probe := o.query.Resolve(func(table string) *sqlcols.Relation {

@@ -76,6 +76,7 @@ func TestColumns(t *testing.T) {
 		"{% if target.type == 'bigquery' %}select 1 as a{% else %}{{ exceptions.raise_compiler_error('no') }}{% endif %}": "a",
 		"{% if graph.nodes %}{{ exceptions.raise_compiler_error('no') }}{% endif %}select 1 as a":                         "a",
 		"{% call statement('s') %}select 9 as z{% endcall %}{% call set_sql_header(config) %}x{% endcall %}select 1 as a": "a",
+		"{% set r = run_query('q') %}select 1 as a {% if r is not none and r | length > 0 %}, 2 as b{% endif %}":          "a; a b depending on the result of a query; a depending on the result of a query",
 		"select * from {{ ref('subject') }}":                                                                              "*",
 	} {
 		if got := outputs(modelOf(t, sql)); got != want {

@@ -24,7 +24,7 @@ func (s *State) eval(x Expr) Value {
 		if n.Op != "and" && n.Op != "or" {
 			return s.arithmetic(n.Op, left, s.eval(n.Y))
 		}
-		if s.Truth(left) == (n.Op == "or") {
+		if s.ask(n.X, left) == (n.Op == "or") {
 			return left
 		}
 		return s.eval(n.Y)
@@ -33,7 +33,7 @@ func (s *State) eval(x Expr) Value {
 	case *Concat:
 		return s.evalConcat(n)
 	case *Conditional:
-		if s.Truth(s.eval(n.Cond)) {
+		if s.ask(n.Cond, s.eval(n.Cond)) {
 			return s.eval(n.Then)
 		}
 		return s.evalOr(n.Else, Undefined{})

@@ -85,7 +85,7 @@ func (s *State) runRare(stmt Stmt) flow {
 func (s *State) chooseBranch(n *If) []Stmt {
 	for _, branch := range n.Branches {
 		s.frame.line = branch.Cond.Line()
-		if s.Truth(s.eval(branch.Cond)) {
+		if s.ask(branch.Cond, s.eval(branch.Cond)) {
 			return branch.Body
 		}
 	}

@@ -148,7 +148,7 @@ func (l *loopState) passes(s *State, item Value) bool {
 	f := s.resume(l.frame)
 	f.line = l.node.Cond.Line()
 	s.assign(l.node.condTarget, item)
-	passes := s.Truth(s.eval(l.node.Cond))
+	passes := s.ask(l.node.Cond, s.eval(l.node.Cond))
 	s.pop()
 	return passes
 }

@@ -17,6 +17,7 @@ type Opaque struct {
 type unknowns struct {
 	opaques map[uint64]*Opaque
 	choices map[uint64]bool
+	asking  Expr
 	loop    unknownLoop // the innermost one that is running
 	loops   int         // how many have begun
 }
@@ -145,6 +146,17 @@ func (s *State) Truth(v Value) bool {
 	}
 	return choice != negated
 }
+
+// ask is Truth for the value of a condition in the code.
+func (s *State) ask(condition Expr, v Value) bool {
+	s.asking = condition
+	truth := s.Truth(v)
+	s.asking = nil
+	return truth
+}
+
+// Asking is the condition whose branch Host.Choose decides, or nil when a loop or a filter asks.
+func (s *State) Asking() Expr { return s.asking }
 
 // mutate notes a change to a container. Inside a loop of unknown length, one
 // that was made before the loop may be changed any number of times.

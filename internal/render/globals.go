@@ -69,7 +69,7 @@ func (e *evaluation) provided(name string) (jinja.Value, bool) {
 	case "api":
 		return object{"api", e.api}, true
 	case "exceptions":
-		return object{"exceptions", exceptions}, true
+		return object{"exceptions", e.exceptions}, true
 	case "dbt":
 		return namespace{e, name, builtins()}, true
 	case "context", "builtins":
@@ -125,11 +125,12 @@ func (e *evaluation) context(s *jinja.State, name string) (jinja.Value, bool) {
 	return s.Opaque("whether the consumer defines `" + name + "`"), true
 }
 
-func exceptions(_ *jinja.State, name string) (jinja.Value, bool) {
+func (e *evaluation) exceptions(_ *jinja.State, name string) (jinja.Value, bool) {
 	if name == "warn" {
 		return constant(""), true
 	}
 	return jinja.Func(func(_ *jinja.State, args jinja.Args) (jinja.Value, error) {
+		e.raised = true
 		return nil, errors.New(text(args, 0, "msg"))
 	}), true
 }

@@ -96,6 +96,8 @@ type Offer struct {
 type Site struct {
 	report.Place
 	outer int
+	// condition tells apart the branches on one line.
+	condition jinja.Expr
 }
 
 // An AbsentCall is a call of a macro whose code is not at hand.
@@ -147,7 +149,7 @@ func (r *Renderer) Node(p *project.Project, node *project.Node, w world.World, c
 			return &e.Result
 		case e.flippedBoolean && !retry.anyValue:
 			retry.anyValue = true
-		case e.lastBranch != "":
+		case e.raised && e.lastBranch != "":
 			retry.avoided[e.lastBranch] = true
 		default:
 			return first
@@ -189,6 +191,8 @@ type evaluation struct {
 	siteChoices           map[Site]bool
 	lastBranch, branchWhy string
 	flippedBoolean        bool
+	// raised is set when the code itself ended the render with an error.
+	raised bool
 	// stringVars holds the vars read so far by their text, to learn their other values from comparisons.
 	stringVars map[string][]string
 	// uncompared holds where the package's own code read target.type and did not then compare it with a name.
@@ -235,7 +239,7 @@ func (e *evaluation) setting(kind world.Kind, name string) (string, bool) {
 
 func (e *evaluation) site() Site {
 	file, line := e.state.Place()
-	return Site{report.Place{File: file, Line: line}, e.state.Line()}
+	return Site{report.Place{File: file, Line: line}, e.state.Line(), e.state.Asking()}
 }
 
 // place is the line of the node's own file that is being rendered.

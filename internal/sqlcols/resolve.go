@@ -23,17 +23,17 @@ type resolver struct {
 
 type readSet struct {
 	list []Read
-	seen map[Origin]bool
+	seen map[[2]string]bool
 }
 
 func (s *readSet) add(table, column string, offset int) {
-	if s.seen[Origin{table, column}] {
+	if s.seen[[2]string{table, column}] {
 		return
 	}
 	if s.seen == nil {
-		s.seen = map[Origin]bool{}
+		s.seen = map[[2]string]bool{}
 	}
-	s.seen[Origin{table, column}] = true
+	s.seen[[2]string{table, column}] = true
 	s.list = append(s.list, Read{table, column, offset})
 }
 
@@ -148,7 +148,7 @@ func (r *resolver) described(name string) *relation {
 		store = append(store, field{Column: Column{Offset: unplaced}, gap: &described.Gaps[i]})
 	}
 	for _, c := range described.Columns {
-		c.Offset, c.From = unplaced, Origin{name, c.Name}
+		c.Offset, c.From = unplaced, name
 		if c.Expr == 0 {
 			c.Expr = columnDigest(name, c.Name)
 		}

@@ -26,12 +26,9 @@ type Column struct {
 	// Expr is a hash of the defining expression, followed through CTEs and
 	// tables, with aliases and layout left out. A renamed column keeps it.
 	Expr uint64
-	// From is set when this is a described table's column under the same name.
-	From Origin
+	// From names the described table whose column this is, under the same name.
+	From string
 }
-
-// An Origin is a column of a table that the lookup described.
-type Origin struct{ Table, Column string }
 
 // A Gap stands for columns whose names are not known.
 type Gap struct {

@@ -41,12 +41,12 @@ func TestOffsetsAndOrigins(t *testing.T) {
 	result := resolve(t, "postgres", sql)
 	var got []string
 	for _, c := range result.Columns {
-		got = append(got, fmt.Sprintf("%s@%.5s<%s.%s", c.Name, text[c.Offset:], c.From.Table, c.From.Column))
+		got = append(got, fmt.Sprintf("%s@%.5s<%s", c.Name, text[c.Offset:], c.From))
 	}
 	for _, g := range result.Gaps {
 		got = append(got, fmt.Sprintf("?@%.3s", text[g.Offset:]))
 	}
-	want := marked("id@m.*, <m.id|sum@b + 1<.|moved@a as <.|c@n.c, <n.c|other@y.oth<.|a@m.*, <m.a|b@m.*, <m.b|again@sum a<.|?@«1»|?@s.*")
+	want := marked("id@m.*, <m|sum@b + 1<|moved@a as <|c@n.c, <n|other@y.oth<|a@m.*, <m|b@m.*, <m|again@sum a<|?@«1»|?@s.*")
 	if got := strings.Join(got, "|"); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}

@@ -23,16 +23,17 @@ func (s Shift) String() string {
 // when they differ and either is not understood, and when the answer depends on
 // a warehouse that was not named.
 func Compare(before, after Type) Shift {
-	return compare(before.beside(after), after.beside(before), 0)
+	a, b := before.parsed(), after.parsed()
+	return compare(a.beside(b), b.beside(a), 0)
 }
 
-func compare(before, after Type, depth int) Shift {
+func compare(before, after parsed, depth int) Shift {
 	switch {
 	case before.text == "" || after.text == "":
 		return Unknown
 	case before.text == after.text:
 		return Same
-	case !before.Known() || !after.Known():
+	case !before.known() || !after.known():
 		return Unknown
 	case before.family != after.family:
 		return OtherFamily

@@ -9,7 +9,7 @@ import (
 const maxDepth = 32
 
 // compareMembers compares two arrays, structs or maps by what they hold.
-func compareMembers(before, after Type, depth int) Shift {
+func compareMembers(before, after parsed, depth int) Shift {
 	had, has := before.members(), after.members()
 	if len(had) == 0 || len(has) == 0 || depth == maxDepth {
 		return Unknown
@@ -29,18 +29,18 @@ func compareMembers(before, after Type, depth int) Shift {
 }
 
 // members gives a struct's fields by name, and other members by position.
-func (t Type) members() map[string]Type {
+func (t parsed) members() map[string]parsed {
 	if element, ok := strings.CutSuffix(t.text, " array"); ok {
-		return map[string]Type{"0": Parse(element)}
+		return map[string]parsed{"0": parse("", element)}
 	}
 	if open := strings.LastIndexByte(t.text, '['); open > 0 && strings.HasSuffix(t.text, "]") {
-		return map[string]Type{"0": Parse(t.text[:open])}
+		return map[string]parsed{"0": parse("", t.text[:open])}
 	}
 	open := strings.IndexAny(t.text, "(<")
 	if open < 0 || open == len(t.text)-1 {
 		return nil
 	}
-	members := map[string]Type{}
+	members := map[string]parsed{}
 	for i, member := range splitList(t.text[open+1 : len(t.text)-1]) {
 		name := strconv.Itoa(i)
 		if t.family == structure {
@@ -48,7 +48,7 @@ func (t Type) members() map[string]Type {
 				name, member = field, rest
 			}
 		}
-		members[name] = Parse(member)
+		members[name] = parse("", member)
 	}
 	return members
 }

@@ -15,10 +15,8 @@ import (
 // A Type is a column's type. The zero Type is one that was not stated. Two
 // spellings of one type are not ==; ask Compare.
 type Type struct {
-	text string
-	// adapter is set when it gives the text a meaning of its own.
-	adapter unique.Handle[string]
-	shape
+	// A handle keeps a column small, and packages have hundreds of thousands of them.
+	handle unique.Handle[parsed]
 }
 
 // Parse reads a type of no particular warehouse. Text that is empty or holds a
@@ -28,14 +26,41 @@ func Parse(text string) Type { return ParseFor("", text) }
 // ParseFor reads a type as one dbt adapter means it: int and bigint are one
 // type on Snowflake, and float is smaller than double only on some warehouses.
 func ParseFor(adapter, text string) Type {
+	if t := parse(adapter, text); t.text != "" {
+		return Type{unique.Make(t)}
+	}
+	return Type{}
+}
+
+func (t Type) parsed() parsed {
+	if t == (Type{}) {
+		return parsed{}
+	}
+	return t.handle.Value()
+}
+
+// String is the type as it was spelled, in lower case and with regular spacing.
+func (t Type) String() string { return t.parsed().text }
+
+// Known reports whether the type belongs to a family that Compare can judge.
+func (t Type) Known() bool { return t.parsed().known() }
+
+type parsed struct {
+	text string
+	// adapter is set when it gives the text a meaning of its own.
+	adapter unique.Handle[string]
+	shape
+}
+
+func parse(adapter, text string) parsed {
 	if marker.Contains(text) {
-		return Type{}
+		return parsed{}
 	}
 	text = tidy(text)
 	if text == "" {
-		return Type{}
+		return parsed{}
 	}
-	t := Type{text: text, shape: read(adapter, text)}
+	t := parsed{text: text, shape: read(adapter, text)}
 	if adapter != "" && t.shape != read("", text) {
 		t.adapter = unique.Make(adapter)
 	}
@@ -43,18 +68,14 @@ func ParseFor(adapter, text string) Type {
 }
 
 // beside reads a type of no particular warehouse as other's warehouse would.
-func (t Type) beside(other Type) Type {
+func (t parsed) beside(other parsed) parsed {
 	if none := (unique.Handle[string]{}); t.adapter != none || other.adapter == none {
 		return t
 	}
-	return ParseFor(other.adapter.Value(), t.text)
+	return parse(other.adapter.Value(), t.text)
 }
 
-// String is the type as it was spelled, in lower case and with regular spacing.
-func (t Type) String() string { return t.text }
-
-// Known reports whether the type belongs to a family that Compare can judge.
-func (t Type) Known() bool { return t.family != unknown }
+func (t parsed) known() bool { return t.family != unknown }
 
 // tidy keeps a space only where it parts two words.
 func tidy(text string) string {

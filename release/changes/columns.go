@@ -106,7 +106,7 @@ func (c *comparison) eachColumn(fate columnFate, visit func(report.Change, colum
 		if fate == removed || fate == renamed {
 			from = column.base.From
 		}
-		cause, found := byTable[[2]string{from.Table, column.name()}]
+		cause, found := byTable[[2]string{from, column.name()}]
 		return cause, found
 	}
 	for _, column := range all {
