@@ -19,9 +19,11 @@ func (b *builder) noteUses(model *surface.Model, outcomes []*outcome) {
 			}
 			b.noteRender(result, model.Key)
 			for _, call := range result.AbsentCalls {
-				if !slices.Contains(model.AbsentMacros, call.Macro) {
-					model.AbsentMacros = append(model.AbsentMacros, call.Macro)
+				if model.AbsentMacros == nil {
+					model.AbsentMacros = map[string][]string{}
 				}
+				known := model.AbsentMacros[call.Macro]
+				model.AbsentMacros[call.Macro] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known, call.Strings))))
 			}
 		}
 	}

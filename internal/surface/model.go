@@ -27,8 +27,8 @@ type Model struct {
 	Code   Code
 	// SQL is what the model renders to by default.
 	SQL string
-	// AbsentMacros are the macros of absent dependencies that the model calls.
-	AbsentMacros []string
+	// AbsentMacros holds the macros of absent dependencies that the model calls, with the strings that it passes them.
+	AbsentMacros map[string][]string
 
 	// Variants holds the default first, and then each world that the ones before it do not predict.
 	Variants []*Variant

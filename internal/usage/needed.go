@@ -93,6 +93,7 @@ func (t *tracker) branches(n *jinja.If) bool {
 	if !slices.ContainsFunc(n.Branches, func(branch jinja.Branch) bool { return t.tests(branch.Cond) }) {
 		return true
 	}
+	t.needed = t.choosesAmongValues(n)
 	jinja.Inspect(n, func(node jinja.Node) bool {
 		if set, ok := node.(*jinja.Set); ok && isName(set.Target, t.name) {
 			t.replaced = true
@@ -100,6 +101,17 @@ func (t *tracker) branches(n *jinja.If) bool {
 		return true
 	})
 	return false
+}
+
+// choosesAmongValues reports whether the argument picks one of several branches, and any other value gets none or an error.
+func (t *tracker) choosesAmongValues(n *jinja.If) bool {
+	for _, branch := range n.Branches {
+		comparison, ok := branch.Cond.(*jinja.Compare)
+		if !ok || !isName(comparison.X, t.name) || comparison.Links[0].Op != "==" && comparison.Links[0].Op != "in" {
+			return false
+		}
+	}
+	return len(n.Branches) > 1 && len(n.Else) == 0 || slices.ContainsFunc(n.Else, raises)
 }
 
 // tests reports whether a condition asks about the argument in a way that works when it is undefined.

@@ -99,11 +99,10 @@ type signatureDiff struct {
 	findings *findings
 }
 
-// eachSignature leaves out implementations: their dispatching macro passes them everything, and its signature is what counts.
 func eachSignature(check func(signatureDiff)) func(*comparison, *findings) {
 	return func(c *comparison, f *findings) {
 		for _, m := range c.macros.both() {
-			if isImplementation(m.head) || slices.Equal(m.base.Params, m.head.Params) {
+			if c.followsItsMacro(m) || slices.Equal(m.base.Params, m.head.Params) {
 				continue
 			}
 			params := match(m.base.Params, m.head.Params, func(param surface.Param) string { return param.Name }, func(param surface.Param) string {
@@ -115,6 +114,19 @@ func eachSignature(check func(signatureDiff)) func(*comparison, *findings) {
 			check(signatureDiff{params, m, f})
 		}
 	}
+}
+
+// followsItsMacro reports whether an implementation's signature says nothing new. Its dispatching macro passes it
+// everything by position, so it counts only when it takes fewer arguments: a consumer's own implementation then fails.
+func (c *comparison) followsItsMacro(m pair[*surface.Macro]) bool {
+	if !isImplementation(m.head) {
+		return false
+	}
+	before, after := c.base.Macros[m.head.Implements], c.head.Macros[m.head.Implements]
+	positions := func(m *surface.Macro) int {
+		return len(without(m.Params, func(param surface.Param) bool { return param.KeywordOnly }))
+	}
+	return before == nil || after == nil || !slices.Equal(before.Params, after.Params) || positions(m.head) >= positions(m.base)
 }
 
 // report takes a format with a verb for the argument and one for the macro.

@@ -8,6 +8,7 @@ import (
 	"github.com/dbtship/dbtship/internal/config"
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
+	"github.com/dbtship/dbtship/internal/world"
 )
 
 var macroRules = slices.Concat([]Rule{
@@ -48,7 +49,7 @@ var macroRules = slices.Concat([]Rule{
 				if isImplementation(m) && (c.head.Macros[m.Implements] != nil || c.base.Macros[m.Implements] == nil) {
 					f.change(report.Change{
 						Subject: m.Name, Before: m.Name, Place: m.Place, InBase: true,
-						Message: fmt.Sprintf("The implementation `%s` was removed.", m.Name),
+						Message: fmt.Sprintf("The %s was removed.", describeMacro(m)),
 						Upgrade: fmt.Sprintf("If you rely on `%s`, copy it into your project.", m.Name),
 					})
 				}
@@ -105,11 +106,17 @@ func callName(m *surface.Macro) string {
 	return strings.TrimPrefix(strings.TrimPrefix(m.Name, "test_"), "materialization_")
 }
 
+// adapterPrefixes serve only to word a macro that implements another package's.
+var adapterPrefixes = append(world.CommonAdapters(), "default", "duckdb", "athena", "clickhouse", "fabric", "oracle", "sqlserver", "synapse", "trino")
+
 func describeMacro(m *surface.Macro) string {
+	prefix, foreign, forAdapter := strings.Cut(m.Name, "__")
 	kind := "macro"
 	switch {
 	case isImplementation(m):
-		kind = "implementation"
+		return fmt.Sprintf("implementation `%s` of `%s`", m.Name, m.Implements)
+	case forAdapter && slices.Contains(adapterPrefixes, prefix):
+		return fmt.Sprintf("implementation `%s` of `%s`", m.Name, foreign)
 	case isGenericTest(m):
 		kind = "generic test"
 	case strings.HasPrefix(m.Name, "materialization_"):

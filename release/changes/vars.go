@@ -188,14 +188,20 @@ func (c *comparison) newlyRequired(v *surface.Var) *surface.Use {
 	return nil
 }
 
-// newAbsentMacro names a macro that a former reader of the var now calls, and whose code is not at hand.
+// newAbsentMacro names a macro that a former reader of the var now calls, whose code is not at hand, and
+// which could know the var's name: it is passed a part of it, or its package's name starts like it.
 func (c *comparison) newAbsentMacro(v *surface.Var) string {
+	firstWord := func(name string) string { return name[:strings.IndexAny(name+"_", "_:.")] }
+	partOfName := func(text string) bool { return len(text) > 2 && strings.Contains(v.Name, text) }
 	for _, key := range sortedKeys(v.ReadBy) {
-		if model := c.head.Models[key]; model != nil {
-			for _, macro := range model.AbsentMacros {
-				if !slices.Contains(c.base.Models[key].AbsentMacros, macro) {
-					return macro
-				}
+		model := c.head.Models[key]
+		if model == nil {
+			continue
+		}
+		for _, macro := range sortedKeys(model.AbsentMacros) {
+			_, calledBefore := c.base.Models[key].AbsentMacros[macro]
+			if !calledBefore && (firstWord(macro) == firstWord(v.Name) || slices.ContainsFunc(model.AbsentMacros[macro], partOfName)) {
+				return macro
 			}
 		}
 	}
