@@ -78,7 +78,12 @@ func (c *Catalog) Match(warehouse, identifier string, columns []string) *Table {
 func (t *Table) Lacks(column string) bool { return false }
 
 // Apply returns s with the catalog's columns added to the source tables that it describes.
-func Apply(c *Catalog, s *surface.Surface) *surface.Surface { return s }
+func Apply(baseCatalog *Catalog, base *surface.Surface, headCatalog *Catalog, head *surface.Surface) (before, after *surface.Surface) {
+	return base, head
+}
+
+// ReadFile reads a catalog from disk.
+func ReadFile(name string) (*Catalog, error) { return Read(name, nil) }
 
 // Missing reports the columns that the package's SQL certainly needs and the catalog lacks.
 func Missing(c *Catalog, s *surface.Surface) []report.Finding { return nil }
