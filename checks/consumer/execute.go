@@ -58,7 +58,7 @@ func (t *tester) runDbt(ctx context.Context, b *build) (err error) {
 	}
 	defer func() { _ = os.RemoveAll(b.dir) }()
 	// Python imports dbt while the project is being installed.
-	dbt, err := dbtrun.Start(ctx, t.Dbt, filepath.Join(b.dir, "home"))
+	dbt, err := dbtrun.Start(ctx, t.Dbt, dbtrun.Warehouse{}, filepath.Join(b.dir, "home"))
 	if err != nil {
 		return err
 	}

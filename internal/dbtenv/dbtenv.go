@@ -21,10 +21,19 @@ type Options struct {
 	CacheDir string
 	// Named is the user's dbt executable, as a path or a name on PATH.
 	Named string
+	// Version asks for another dbt than the pinned one: "1.8" is the newest 1.8.x, and "1.8.0" that release.
+	Version string
+	// Adapter is the adapter that a named dbt must have; empty means "duckdb".
+	Adapter string
 	// Offline forbids installing.
 	Offline bool
 	Log     *progress.Log
 }
+
+// Unavailable is the error for a Version that cannot be installed or run here. It is no fault of the package.
+type Unavailable struct{ Version, Reason string }
+
+func (u *Unavailable) Error() string { return "dbt " + u.Version + " is not available: " + u.Reason }
 
 // An Install is dbt-core with the DuckDB adapter.
 type Install struct {

@@ -73,7 +73,7 @@ func (s *Session) Parse(dir string, vars map[string]any) (Parsed, error) {
 		Parsed
 		Nodes []*Node
 	}
-	if err := s.call(request{Op: "parse", Args: s.commandLine("parse")}, &reply); err != nil {
+	if err := s.Call("driver.parse", request{Args: s.commandLine("parse")}, &reply); err != nil {
 		return Parsed{}, err
 	}
 	if reply.Stop == nil {
@@ -107,12 +107,12 @@ func (s *Session) Test(nodes []*Node) (Outcome, error) {
 
 // run always selects, so that a project's default selector leaves nothing out.
 func (s *Session) run(op, command string, only []*Node) (Outcome, error) {
-	request := request{Op: op, Args: append(s.commandLine(command), "--select", "fqn:*")}
+	request := request{Args: append(s.commandLine(command), "--select", "fqn:*")}
 	for _, node := range only {
 		request.Only = append(request.Only, node.ID)
 	}
 	var outcome Outcome
-	err := s.call(request, &outcome)
+	err := s.Call("driver."+op, request, &outcome)
 	return outcome, err
 }
 

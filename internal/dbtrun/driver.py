@@ -16,6 +16,9 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
+sys.path.insert(0, os.path.dirname(__file__))
+from tables import fold
+
 Json = dict[str, Any]
 
 
@@ -95,6 +98,7 @@ class Driver:
     def __init__(self) -> None:
         self.runner = import_module("dbt.cli.main").dbtRunner
         self.manifest: Any = None
+        self.relations: dict[tuple[str, ...], Any] = {}
         self.missing_vars: list[Json] = []
         self.watch_vars(import_module("dbt.context.base").Var)
         self.watch_vars(import_module("dbt.context.providers").ParseVar)
@@ -117,6 +121,7 @@ class Driver:
         if outcome.exception is not None:
             return {"stop": describe_exception(outcome.exception), "missing": self.missing_vars}
         manifest = self.manifest = outcome.result
+        self.relations = {fold(n.database, n.schema, n.identifier): n for n in manifest.sources.values()}
         # Older versions of dbt lack some of these groups.
         groups = ("nodes", "sources", "unit_tests", "functions", "macros")
         nodes = [describe_node(n) for group in groups for n in getattr(manifest, group, {}).values()]
@@ -161,20 +166,8 @@ class Driver:
         stop = outcome.exception and describe_exception(outcome.exception)
         return {"results": list(results.values()), "stop": stop}
 
-    def query(self, request: Json) -> Json:
-        (adapter,) = import_module("dbt.adapters.factory").FACTORY.adapters.values()
-        answers: list[Json] = []
-        with adapter.connection_named("dbtship"):
-            handle = adapter.connections.get_thread_connection().handle
-            for statement in request["args"]:
-                try:
-                    cursor = handle.cursor()
-                    cursor.execute(statement)
-                    rows = cursor.fetchall() if cursor.description else []
-                    answers.append({"rows": [[str(value) for value in row] for row in rows]})
-                except Exception as error:  # noqa: BLE001 - every adapter has its own classes
-                    answers.append({"error": str(error)})
-        return {"answers": answers}
+    def owns(self, database: str | None, schema: str | None) -> bool:
+        return True
 
 
 def main() -> None:
@@ -189,7 +182,9 @@ def main() -> None:
     gc.enable()
     for line in sys.stdin:
         request = json.loads(line)
-        replies.write(json.dumps(getattr(driver, request["op"])(request)) + "\n")
+        module, function = request["function"].split(".")
+        owner = Driver if module == "driver" else import_module(module)
+        replies.write(json.dumps(getattr(owner, function)(driver, request["argument"])) + "\n")
         replies.flush()
 
 

@@ -5,7 +5,7 @@ package dbtrun
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -17,18 +17,19 @@ import (
 	"github.com/dbtship/dbtship/internal/proc"
 )
 
-//go:embed driver.py
-var driver []byte
+//go:embed *.py
+var modules embed.FS
 
 // A Session is a running dbt. It serves one goroutine. Its methods return an
 // error only when the process has ended; what dbt refuses is in their results.
 type Session struct {
-	ctx      context.Context
-	stop     context.CancelFunc
-	process  *exec.Cmd
-	requests *json.Encoder
-	replies  *json.Decoder
-	output   tail
+	ctx       context.Context
+	stop      context.CancelFunc
+	process   *exec.Cmd
+	requests  *json.Encoder
+	replies   *json.Decoder
+	output    tail
+	warehouse Warehouse
 	// home is dbt's own folder, and flags are those of the project last parsed.
 	home  string
 	flags []string
@@ -37,15 +38,15 @@ type Session struct {
 // Start launches dbt with home, a folder that it creates, as its home and
 // temporary folder. It returns while dbt is still being imported. Cancelling
 // ctx kills the process; Close must be called in any case.
-func Start(ctx context.Context, dbt dbtenv.Install, home string) (*Session, error) {
+func Start(ctx context.Context, dbt dbtenv.Install, warehouse Warehouse, home string) (*Session, error) {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}
-	script := filepath.Join(home, "driver.py")
-	if err := os.WriteFile(script, driver, 0o600); err != nil {
+	script := filepath.Join(home, "python", "driver.py")
+	if err := os.CopyFS(filepath.Dir(script), modules); err != nil {
 		return nil, err
 	}
-	s := &Session{home: home}
+	s := &Session{home: home, warehouse: warehouse}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	// -I keeps a package's files out of Python's imports, and -B keeps dbt's install unchanged.
 	s.process = proc.Command(s.ctx, dbt.Python, "-I", "-B", "-X", "utf8", script)
@@ -77,15 +78,19 @@ func (s *Session) Close() {
 	_ = s.process.Wait()
 }
 
-// A request names a method of the driver. Only narrows dbt's selection to these node IDs.
+// A request is one of dbt's commands. Only narrows its selection to these node IDs.
 type request struct {
-	Op   string   `json:"op"`
 	Args []string `json:"args"`
 	Only []string `json:"only"`
 }
 
-func (s *Session) call(request request, reply any) error {
-	err := s.requests.Encode(request)
+// Warehouse is where the session builds.
+func (s *Session) Warehouse() Warehouse { return s.warehouse }
+
+// Call runs function, written as "module.name", from one of this package's Python files. It is
+// called with the Driver and argument, and what it returns is decoded into reply.
+func (s *Session) Call(function string, argument, reply any) error {
+	err := s.requests.Encode(map[string]any{"function": function, "argument": argument})
 	if err == nil {
 		err = s.replies.Decode(reply)
 	}

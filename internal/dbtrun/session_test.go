@@ -38,7 +38,7 @@ func TestSession(t *testing.T) {
 	if err := txtar.Write(txtar.Parse([]byte(files)), dir); err != nil {
 		t.Fatal(err)
 	}
-	session, err := dbtrun.Start(t.Context(), install, home)
+	session, err := dbtrun.Start(t.Context(), install, dbtrun.Warehouse{}, home)
 	if err != nil {
 		t.Fatal(err)
 	}
