@@ -32,7 +32,7 @@ type outcome struct {
 	sql    string
 	query  *sqlcols.Query
 	// tables are those that the SQL selects from, and reads the columns that it needs of them.
-	tables []string
+	tables render.Answers
 	reads  []sqlcols.Read
 	// upstreamWorlds are the worlds that change the output of the models that it reads.
 	upstreamWorlds []world.World
@@ -52,12 +52,11 @@ func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
 		return &upstream.model.At(w).Relation
 	}
 	for i, node := range u.nodes {
-		var result *render.Result
-		if parent != nil && !parent.renders[i].Depends(w.Without(parent.When)) {
-			result = parent.renders[i]
-		} else {
-			result = b.renderer.Node(u.owner, node, w, columns)
+		request := render.Request{Owner: u.owner, Node: node, World: w, Columns: columns}
+		if parent != nil {
+			request.Earlier, request.Added = parent.renders[i], w.Without(parent.When)
 		}
+		result := b.renderer.Node(request)
 		o.renders = append(o.renders, result)
 		if o.render == nil || result.Enabled && !o.render.Enabled {
 			o.node, o.render = node, result
@@ -76,6 +75,9 @@ func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
 		o.fail("it has a syntax error")
 	default:
 		b.readSQL(u, o, columns)
+	}
+	if parent == nil {
+		o.keep()
 	}
 	// The same SQL passes on the same upstreams, whose worlds the parent has offered.
 	if len(upstreams) > 0 && (parent == nil || parent.query != o.query) {
@@ -112,7 +114,7 @@ func (o *outcome) placeAt(offset int) report.Place {
 
 // keep readies the variant to outlive the render.
 func (o *outcome) keep() *surface.Variant {
-	if o.output != nil {
+	if o.output != nil && o.Lines == nil {
 		o.Lines = make(map[int]int, len(o.Columns))
 		for _, column := range o.Columns {
 			o.Lines[column.Offset] = o.output.LineAt(column.Offset)
@@ -137,9 +139,14 @@ func (b *builder) readSQL(u *unit, o *outcome, columns render.Columns) {
 		return
 	}
 	o.query = query
+	if parent := o.parent; parent != nil && parent.query == query && parent.output == o.output && !parent.tables.Differ(columns) {
+		o.Relation, o.Lines, o.reads, o.tables = parent.Relation, parent.Lines, parent.reads, parent.tables
+		return
+	}
+	o.tables = render.Answers{}
 	result := query.Resolve(func(table string) *sqlcols.Relation {
-		o.tables = append(o.tables, table)
-		return columns(table)
+		o.tables[table] = columns(table)
+		return o.tables[table]
 	})
 	o.Relation, o.reads = result.Relation, result.Reads
 	o.Gaps = slices.Clone(o.Gaps)
@@ -193,5 +200,5 @@ func (o *outcome) stores(site render.Site) bool {
 // standIn takes another outcome's SQL and columns, and keeps its own world and config.
 func (o *outcome) standIn(other *outcome) {
 	o.Relation, o.Unreadable, o.File, o.output, o.sql = other.Relation, other.Unreadable, other.File, other.output, other.sql
-	o.tables, o.reads = other.tables, other.reads
+	o.tables, o.reads, o.Lines = other.tables, other.reads, nil
 }

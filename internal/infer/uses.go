@@ -160,7 +160,8 @@ func (o *outcome) selectsFrom(table string) bool {
 	if o.Unreadable {
 		return strings.Contains(o.sql, table) || o.sql == ""
 	}
-	return slices.Contains(o.tables, table)
+	_, selected := o.tables[table]
+	return selected
 }
 
 func (o *outcome) readsColumn(table, column string) bool {

@@ -32,6 +32,9 @@ func distinctVariants(outcomes []*outcome) []*surface.Variant {
 
 // reshapes reports whether the variants have other columns or gaps, or a column has another type in each.
 func reshapes(before, after *surface.Variant) bool {
+	if before.SameOutput(after) {
+		return false
+	}
 	keys := func(v *surface.Variant) []string {
 		keys := make([]string, len(v.Gaps))
 		for i, gap := range v.Gaps {

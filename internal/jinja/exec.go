@@ -145,6 +145,11 @@ func (s *State) evalStatement(x Expr) (Value, flow) {
 func (s *State) evalBlock(x Expr) (Value, flow) {
 	switch n := x.(type) {
 	case *Capture:
+		if len(n.Body) == 1 {
+			if text, isText := n.Body[0].(*Text); isText {
+				return text.Value, flowNext
+			}
+		}
 		s.frame.empty(n.slots)
 		return s.capture(func() flow { return s.run(n.Body) })
 	case *Filter:

@@ -3,8 +3,10 @@ package jinja
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
@@ -115,10 +117,47 @@ func (w *jsonWriter) quote(s string) {
 
 func fromJSON(s *State, v Value, args Args) Value {
 	text := s.text(v)
-	if s.spend(len(text) / 4); !json.Valid([]byte(text)) {
-		return args.or(1, "default", nil)
+	s.spend(len(text) / 4)
+	last := lastJSON.Load()
+	if last == nil || last.text != text {
+		if !json.Valid([]byte(text)) {
+			return args.or(1, "default", nil)
+		}
+		value := s.decodeJSON(gjson.Parse(text))
+		if !Known(value) {
+			return value
+		}
+		last = &decodedJSON{text, value}
+		lastJSON.Store(last)
 	}
-	return s.decodeJSON(gjson.Parse(text))
+	return s.copyJSON(last.value)
+}
+
+// lastJSON spares decoding the large table that a package keeps in a macro and reads in every model. Nothing changes its value.
+var lastJSON atomic.Pointer[decodedJSON]
+
+type decodedJSON struct {
+	text  string
+	value Value
+}
+
+func (s *State) copyJSON(v Value) Value {
+	switch v := v.(type) {
+	case *List:
+		items := make([]Value, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = s.copyJSON(item)
+		}
+		return s.newList(plainList, items, nil)
+	case *Dict:
+		d := s.newDict(len(v.entries))
+		for _, e := range v.entries {
+			d.entries = append(d.entries, entry{e.key, s.copyJSON(e.value), e.id})
+		}
+		d.index = maps.Clone(v.index)
+		return d
+	}
+	return v
 }
 
 // decodeJSON converts valid JSON and keeps the order of its keys.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sort"
 	"strings"
+	"sync"
 )
 
 // Host supplies what dbt adds to Jinja, and decides what cannot be known.
@@ -179,14 +180,21 @@ func (s *State) guard(work func() Value) (v Value, err error) {
 	return v, nil
 }
 
+var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, 16<<10)) }}
+
 // Render renders t. A Func may call it again. The error is an *EvalError.
 func (s *State) Render(t *Template, scope any) (*Output, error) {
 	output := &Output{}
+	if s.out == nil {
+		buffer := buffers.Get().(*[]byte)
+		s.out = *buffer
+		defer func() {
+			*buffer, s.out = s.out[:0], nil
+			buffers.Put(buffer)
+		}()
+	}
 	_, err := s.guard(func() Value {
 		start := len(s.out)
-		if s.out == nil {
-			s.out = make([]byte, 0, 2*len(t.Source))
-		}
 		output.start, output.spans = start, make([]span, 0, len(t.Body))
 		s.push(&t.fn, t, scope, 1)
 		s.sink = output

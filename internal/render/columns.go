@@ -24,7 +24,10 @@ func (e *evaluation) getColumns(s *jinja.State, args jinja.Args) (jinja.Value, e
 	if known == nil {
 		known = &sqlcols.Relation{Gaps: []sqlcols.Gap{sqlcols.StarOf(table)}}
 	} else {
-		e.usedUpstreams = true
+		if e.upstreams == nil {
+			e.upstreams = Answers{}
+		}
+		e.upstreams[table] = known
 	}
 	var columns, keys []jinja.Value
 	for _, c := range known.Columns {

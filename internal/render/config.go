@@ -218,8 +218,8 @@ func (r *Renderer) Source(source *project.Source, w world.World) (surface.Locati
 	e.configureFromProject("sources", source.Path)
 	e.configureFrom(source.Group.Key("config"), false)
 	e.configureFrom(source.Properties.Key("config"), false)
+	location.When, location.Enabled = w, e.isEnabled()
 	e.finish()
-	location.When, location.Enabled = w, e.Enabled
 	return location, &e.Result
 }
 

@@ -43,7 +43,7 @@ func Provides(name string) bool {
 
 // runtimeNames are what only a running dbt knows.
 var runtimeNames = []string{
-	"graph", "model", "flags", "invocation_id", "invocation_args_dict", "run_started_at", "thread_id", "project_name",
+	"graph", "model", "invocation_id", "invocation_args_dict", "run_started_at", "thread_id", "project_name",
 	"dbt_version", "selected_resources", "results", "schemas", "database_schemas", "dbt_metadata_envs", "validation",
 	"pre_hooks", "post_hooks", "sql", "compiled_code", "sql_now", "defer_relation", "node", "env", "column", "metric", "function",
 }
@@ -61,6 +61,7 @@ func (e *evaluation) provided(name string) (jinja.Value, bool) {
 	case "env_var":
 		return jinja.Func(e.envVar), true
 	case "config":
+		e.useConfig()
 		return configFunction{e}, true
 	case "target":
 		return object{"target", e.target}, true
@@ -74,6 +75,8 @@ func (e *evaluation) provided(name string) (jinja.Value, bool) {
 		return namespace{e, name, builtins()}, true
 	case "context", "builtins":
 		return object{name, e.context}, true
+	case "flags":
+		return object{name, flags}, true
 	case "execute":
 		return true, true
 	case "database":
@@ -123,6 +126,14 @@ func (e *evaluation) context(s *jinja.State, name string) (jinja.Value, bool) {
 		return value, true
 	}
 	return s.Opaque("whether the consumer defines `" + name + "`"), true
+}
+
+// flags describes `dbt run`, which is the command that gives a model its columns.
+func flags(s *jinja.State, name string) (jinja.Value, bool) {
+	if name == "WHICH" {
+		return "run", true
+	}
+	return s.Opaque("dbt's `flags." + name + "`"), true
 }
 
 func (e *evaluation) exceptions(_ *jinja.State, name string) (jinja.Value, bool) {

@@ -105,13 +105,24 @@ func (t *tracker) branches(n *jinja.If) bool {
 
 // choosesAmongValues reports whether the argument picks one of several branches, and any other value gets none or an error.
 func (t *tracker) choosesAmongValues(n *jinja.If) bool {
-	for _, branch := range n.Branches {
-		comparison, ok := branch.Cond.(*jinja.Compare)
-		if !ok || !isName(comparison.X, t.name) || comparison.Links[0].Op != "==" && comparison.Links[0].Op != "in" {
-			return false
+	var asksForValue func(jinja.Expr) bool
+	asksForValue = func(condition jinja.Expr) bool {
+		switch c := condition.(type) {
+		case *jinja.Compare:
+			return isName(c.X, t.name) && (c.Links[0].Op == "==" || c.Links[0].Op == "in")
+		case *jinja.Binary:
+			return c.Op == "and" && (asksForValue(c.X) || asksForValue(c.Y)) || asksForValue(c.X) && asksForValue(c.Y)
 		}
+		return false
 	}
-	return len(n.Branches) > 1 && len(n.Else) == 0 || slices.ContainsFunc(n.Else, raises)
+	if slices.ContainsFunc(n.Branches, func(branch jinja.Branch) bool { return !asksForValue(branch.Cond) }) {
+		return false
+	}
+	doesSomething := func(statement jinja.Stmt) bool {
+		text, isText := statement.(*jinja.Text)
+		return !isText || strings.TrimSpace(text.Value) != ""
+	}
+	return len(n.Branches) > 1 && !slices.ContainsFunc(n.Else, doesSomething) || slices.ContainsFunc(n.Else, raises)
 }
 
 // tests reports whether a condition asks about the argument in a way that works when it is undefined.

@@ -82,7 +82,7 @@ func (c *comparison) diffColumns(m pair[*surface.Model]) *columnDiff {
 		return d
 	}
 	for _, v := range c.views(m) {
-		if v.live(m) {
+		if v.live {
 			d.compare(v)
 		}
 	}

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -25,10 +26,12 @@ type comparison struct {
 	vars         matching[*surface.Var]
 	definitions  matching[project.Definition]
 	columns      []*columnDiff
+	// knownViews saves every rule from working out a model's views again.
+	knownViews map[pair[*surface.Model]][]view
 }
 
 func newComparison(base, head *surface.Surface, settings config.Config) *comparison {
-	c := &comparison{base: base, head: head, first: base.Name.File == ""}
+	c := &comparison{base: base, head: head, first: base.Name.File == "", knownViews: map[pair[*surface.Model]][]view{}}
 	c.dependencies = match(base.Dependencies, head.Dependencies, project.Dependency.LikelyName)
 	c.sources = readable(c, matchSources(base, head), func(t *surface.SourceTable) report.Place { return t.Place })
 	c.models = readable(c, matchModels(base, head, settings), func(m *surface.Model) report.Place { return m.Place })
@@ -65,20 +68,26 @@ type view struct {
 	base, head *surface.Variant
 	// shared is set when a consumer of the old release can be in this world and stays in it after upgrading.
 	shared bool
+	// live is set unless this world switches the model off.
+	live bool
 }
 
 // views returns the model in every world that makes a difference to either version, the default first.
 func (c *comparison) views(model pair[*surface.Model]) []view {
-	var views []view
-	seen := map[string]bool{}
+	views := c.knownViews[model]
+	if views != nil {
+		return views
+	}
 	for _, variant := range slices.Concat(model.base.Variants, model.head.Variants) {
 		w := variant.When
-		if seen[w.Key()] {
+		if slices.ContainsFunc(views, func(v view) bool { return slices.Equal(v.when, w) }) {
 			continue
 		}
-		seen[w.Key()] = true
-		views = append(views, view{w, model.base.At(w), model.head.At(w), c.shared(model, w)})
+		v := view{when: w, base: model.base.At(w), head: model.head.At(w), shared: c.shared(model, w)}
+		v.live = !switchedOff(model.base, v.base, w) && !switchedOff(model.head, v.head, w)
+		views = append(views, v)
 	}
+	c.knownViews[model] = views
 	return views
 }
 
@@ -115,17 +124,19 @@ func branchesOn(model *surface.Model, setting world.Setting) bool {
 }
 
 // liveViews returns the shared views in which a consumer has the model before and after.
-func (c *comparison) liveViews(model pair[*surface.Model]) []view {
-	return without(c.views(model), func(v view) bool { return !v.shared || !v.live(model) })
+func (c *comparison) liveViews(model pair[*surface.Model]) iter.Seq[view] {
+	return func(yield func(view) bool) {
+		for _, v := range c.views(model) {
+			if v.shared && v.live && !yield(v) {
+				return
+			}
+		}
+	}
 }
 
-// live reports whether the model exists in this view. One that no world
-// enables counts as existing, because a consumer's own config can enable it.
-func (v view) live(model pair[*surface.Model]) bool {
-	off := func(variant *surface.Variant, m *surface.Model) bool {
-		return !variant.Enabled && m.At(v.when.Only(world.Adapter)).Enabled
-	}
-	return !off(v.base, model.base) && !off(v.head, model.head)
+// switchedOff is false for a model that is off by default, because a consumer's own config can enable it.
+func switchedOff(m *surface.Model, variant *surface.Variant, w world.World) bool {
+	return !variant.Enabled && m.At(w.Only(world.Adapter)).Enabled
 }
 
 func title(kind project.Kind) string { return strings.ToUpper(string(kind[:1])) + string(kind[1:]) }

@@ -227,7 +227,7 @@ func clauseOr(w world.World, fallback string) string {
 
 func checkMoved(c *comparison, f *findings) {
 	for _, m := range c.publicModels() {
-		for _, v := range c.liveViews(m) {
+		for v := range c.liveViews(m) {
 			if materialized(v.base).Text == "ephemeral" || materialized(v.head).Text == "ephemeral" {
 				continue
 			}
@@ -238,6 +238,9 @@ func checkMoved(c *comparison, f *findings) {
 						continue // The rename says it.
 					}
 					before, after = alias(m.base, before), alias(m.head, after)
+				}
+				if before.Text == after.Text {
+					continue
 				}
 				f.value(before, after, fmt.Sprintf("The %s of `%s`%s", key, m.head.Key, v.when.Clause()), report.Change{
 					Subject: m.head.Key + "." + key, Model: m.head.Key, Place: m.head.Place,
@@ -261,7 +264,7 @@ func materialized(v *surface.Variant) surface.Value { return v.Config["materiali
 func eachMaterialization(check func(*findings, report.Change)) func(*comparison, *findings) {
 	return func(c *comparison, f *findings) {
 		for _, m := range c.publicModels() {
-			for _, v := range c.liveViews(m) {
+			for v := range c.liveViews(m) {
 				before, after := materialized(v.base), materialized(v.head)
 				if before.Text == after.Text || before.Unknown != "" || after.Unknown != "" || v.base.Unreadable != v.head.Unreadable {
 					continue

@@ -22,7 +22,7 @@ var stateRules = []Rule{
 				}
 			})(c, f)
 			for _, m := range c.publicModels() {
-				for _, v := range c.liveViews(m) {
+				for v := range c.liveViews(m) {
 					if before, after := materialized(v.base), materialized(v.head); cmp.Or(before.Unknown, after.Unknown) != "" {
 						f.value(before, after, fmt.Sprintf("The materialization of `%s`", m.head.Key), report.Change{Subject: m.head.Key})
 					}
@@ -100,7 +100,7 @@ func storedConfig(applies func(materialization string) bool, advise func(report.
 	return func(c *comparison, f *findings) {
 		// A hidden model's table is in the consumer's warehouse too.
 		for _, m := range c.models.both() {
-			for _, v := range c.liveViews(m) {
+			for v := range c.liveViews(m) {
 				if !applies(materialized(v.base).Text) || !applies(materialized(v.head).Text) {
 					continue
 				}
