@@ -20,6 +20,8 @@ type build struct {
 	dir     string
 	members []*member
 	shims   []string
+	shimming shimState
+	invented invention
 
 	// manifest is nil when the project did not install or parse.
 	manifest    *dbtrun.Manifest
@@ -34,8 +36,8 @@ type build struct {
 
 func (t *tester) execute(ctx context.Context, p plan) (*build, error) {
 	started := time.Now()
-	b := &build{plan: p, dbtVersion: t.Dbt.Version, results: map[string]dbtrun.Result{}}
-	if obstacle := p.obstacle(t.Dbt.Version); obstacle != nil {
+	b := &build{plan: p, dbtVersion: p.dbt.Version, results: map[string]dbtrun.Result{}}
+	if obstacle := p.obstacle(p.dbt.Version); obstacle != nil {
 		b.problems = []*problem{obstacle}
 		return b, nil
 	}
@@ -44,7 +46,7 @@ func (t *tester) execute(ctx context.Context, p plan) (*build, error) {
 		return b, nil
 	}
 	t.Log.Stepf("running dbt: %s", p.name)
-	if err := t.runDbt(ctx, b); err != nil {
+	if err := t.withSession(ctx, p, func(dbt *dbtrun.Session) error { return t.runIn(ctx, dbt, b) }); err != nil {
 		return nil, err
 	}
 	b.problems = append(b.problems, b.diagnose()...)
@@ -52,18 +54,34 @@ func (t *tester) execute(ctx context.Context, p plan) (*build, error) {
 	return b, nil
 }
 
-func (t *tester) runDbt(ctx context.Context, b *build) (err error) {
+// withSession lends work a dbt and a database of its own, and leaves nothing of either.
+func (t *tester) withSession(ctx context.Context, p plan, work func(*dbtrun.Session) error) error {
+	home, err := os.MkdirTemp(t.scratch, "home-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(home) }()
+	dbt, err := dbtrun.Start(ctx, p.dbt, t.Warehouse, home)
+	if err != nil {
+		return err
+	}
+	dbt.Progress = t.Log.Task(p.name)
+	defer func() {
+		dbt.Close()
+		dbt.Progress.Done()
+		if err := dbt.Leftovers(); err != nil {
+			t.Log.Stepf("warning: %v", err)
+		}
+	}()
+	return work(dbt)
+}
+
+// runIn installs and parses the build's project in the session, and takes its steps.
+func (t *tester) runIn(ctx context.Context, dbt *dbtrun.Session, b *build) (err error) {
 	if b.dir, err = os.MkdirTemp(t.scratch, "run-"); err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(b.dir) }()
-	// Python imports dbt while the project is being installed.
-	dbt, err := dbtrun.Start(ctx, t.Dbt, dbtrun.Warehouse{}, filepath.Join(b.dir, "home"))
-	if err != nil {
-		return err
-	}
-	defer dbt.Close()
-
 	members, refusal, err := t.resolve(ctx, b.plan)
 	if err != nil {
 		return err
@@ -77,21 +95,25 @@ func (t *tester) runDbt(ctx context.Context, b *build) (err error) {
 	if err != nil {
 		return fmt.Errorf("write the consumer project: %w", err)
 	}
-	parsed, err := dbt.Parse(root, b.vars)
+	parsed, err := b.parseWithShims(dbt, root)
 	if err != nil {
 		return err
 	}
 	b.manifest, b.missingVars = parsed.Manifest, parsed.Missing
-	if parsed.Stop != nil {
+	switch {
+	case parsed.Stop != nil:
 		b.stops = append(b.stops, *parsed.Stop)
+	case len(parsed.Strays) > 0:
+		b.problems, b.manifest = b.strayProblems(parsed.Strays), nil
 		return nil
-	}
-	for _, step := range b.steps() {
-		if err := step(dbt); err != nil {
-			return err
+	default:
+		for _, step := range b.steps() {
+			if err := step(dbt); err != nil {
+				return err
+			}
 		}
 	}
-	return nil
+	return b.recordShims(dbt)
 }
 
 func (b *build) succeeded(n *dbtrun.Node) bool {

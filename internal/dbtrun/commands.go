@@ -21,11 +21,20 @@ type MissingVar struct {
 	File
 }
 
+// A request is one of dbt's commands. Only narrows its selection to these node IDs.
+type request struct {
+	Args []string `json:"args"`
+	Only []string `json:"only"`
+}
+
 // Parsed is the outcome of Parse. Exactly one of Manifest and Stop is set.
 type Parsed struct {
 	Manifest *Manifest
 	Stop     *Stop
 	Missing  []MissingVar
+	// Strays are the IDs of the nodes that would be written outside the session's schemas on a
+	// user's warehouse. While there are any, every command stops before it starts.
+	Strays []string
 }
 
 // Status is what became of a node.
@@ -56,11 +65,18 @@ type Outcome struct {
 }
 
 // Parse reads the project in dir, whose packages are already installed. The
-// other commands use its manifest and its vars.
+// other commands use its manifest and its vars. On a user's warehouse, sources are moved into the session's schemas.
 func (s *Session) Parse(dir string, vars map[string]any) (Parsed, error) {
-	if err := writeProfile(s.home); err != nil {
-		return Parsed{}, err
+	if !s.warehouse.InMemory() && !s.connected {
+		if err := s.connect(); err != nil {
+			return Parsed{}, err
+		}
+		s.connected = true
 	}
+	return s.parse(dir, vars)
+}
+
+func (s *Session) parse(dir string, vars map[string]any) (Parsed, error) {
 	varsText, err := yaml.Marshal(vars)
 	if err != nil {
 		return Parsed{}, fmt.Errorf("write the vars for dbt: %w", err)
@@ -76,6 +92,7 @@ func (s *Session) Parse(dir string, vars map[string]any) (Parsed, error) {
 	if err := s.Call("driver.parse", request{Args: s.commandLine("parse")}, &reply); err != nil {
 		return Parsed{}, err
 	}
+	s.redact(reply.Stop)
 	if reply.Stop == nil {
 		reply.Manifest = NewManifest(reply.Nodes)
 	}
@@ -105,19 +122,44 @@ func (s *Session) Test(nodes []*Node) (Outcome, error) {
 	return s.run("invoke", "test", nodes)
 }
 
-// run always selects, so that a project's default selector leaves nothing out.
-func (s *Session) run(op, command string, only []*Node) (Outcome, error) {
+// Render returns the SQL of those of the given models that compile, by ID. It runs no hooks and changes nothing.
+func (s *Session) Render(nodes []*Node) (rendered map[string]string, err error) {
+	if len(nodes) > 0 {
+		err = s.Call("driver.render", s.request("compile", nodes), &rendered)
+	}
+	return rendered, err
+}
+
+// request always selects, so that a project's default selector leaves nothing out.
+func (s *Session) request(command string, only []*Node) request {
 	request := request{Args: append(s.commandLine(command), "--select", "fqn:*")}
 	for _, node := range only {
 		request.Only = append(request.Only, node.ID)
 	}
+	return request
+}
+
+func (s *Session) run(op, command string, only []*Node) (Outcome, error) {
 	var outcome Outcome
-	err := s.Call("driver."+op, request, &outcome)
+	err := s.Call("driver."+op, s.request(command, only), &outcome)
+	s.redact(outcome.Stop)
+	for i := range outcome.Results {
+		result := &outcome.Results[i]
+		result.Message, result.SQL = s.warehouse.Redact(result.Message), s.warehouse.Redact(result.SQL)
+	}
 	return outcome, err
 }
 
-// commandLine puts the global flags before the command, where every dbt 1.x takes them.
+func (s *Session) redact(stop *Stop) {
+	if stop != nil {
+		stop.Message = s.warehouse.Redact(stop.Message)
+	}
+}
+
+// commandLine announces a command, and puts the global flags before it, where every dbt 1.x takes them.
 func (s *Session) commandLine(command string) []string {
+	s.command = command
+	s.Progress.Set(command)
 	return slices.Concat([]string{
 		"--log-level", "none", "--log-level-file", "none", "--log-path", s.home,
 		"--no-write-json", "--no-partial-parse", "--no-use-colors", "--no-fail-fast",

@@ -1,22 +1,16 @@
-"""Runs dbt for dbtship: one JSON request a line in, one JSON reply a line out.
-
-The process imports dbt once and keeps the manifest and the database between
-requests. It reports what happened and decides nothing.
-"""
+"""Runs dbt's commands, and keeps the manifest between them. It reports what happened and decides nothing."""
 
 from __future__ import annotations
 
 import contextlib
-import gc
 import json
 import os
-import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
-sys.path.insert(0, os.path.dirname(__file__))
+import isolation
 from tables import fold
 
 Json = dict[str, Any]
@@ -89,6 +83,12 @@ def describe_node(node: Any) -> Json:
         "macros": getattr(depends_on, "macros", None),
         "code": getattr(node, "raw_code", None) or getattr(node, "macro_sql", None),
         "test": test.name if test else None,
+        "arguments": test and json.loads(json.dumps(test.kwargs, default=str, skipkeys=True), parse_constant=str),
+        "relationName": getattr(node, "relation_name", None),
+        "columns": [
+            {"name": column.name, "dataType": column.data_type, "quote": column.quote}
+            for column in getattr(node, "columns", {}).values()
+        ],
         "column": getattr(node, "column_name", None),
         "attached": getattr(node, "attached_node", None),
     }
@@ -98,6 +98,10 @@ class Driver:
     def __init__(self) -> None:
         self.runner = import_module("dbt.cli.main").dbtRunner
         self.manifest: Any = None
+        # It is in the name of each schema that may be written to, and empty when all may.
+        self.schema = ""
+        self.on_node_finished: Callable[[], None] = lambda: None
+        self.loaded: set[tuple[str, ...]] = set()
         self.relations: dict[tuple[str, ...], Any] = {}
         self.missing_vars: list[Json] = []
         self.watch_vars(import_module("dbt.context.base").Var)
@@ -115,17 +119,25 @@ class Driver:
 
         var_class.get_missing_var = get_missing_var
 
+    def owns(self, database: str | None, schema: str | None) -> bool:
+        return isolation.owns(self, database, schema)
+
     def parse(self, request: Json) -> Json:
         self.missing_vars.clear()
+        self.manifest = None
         outcome = self.runner().invoke(request["args"])
         if outcome.exception is not None:
             return {"stop": describe_exception(outcome.exception), "missing": self.missing_vars}
-        manifest = self.manifest = outcome.result
+        manifest = outcome.result
+        if self.schema:
+            isolation.move_sources(self, manifest)
+        strays = isolation.strays(self, manifest)
+        self.manifest = None if strays else manifest
         self.relations = {fold(n.database, n.schema, n.identifier): n for n in manifest.sources.values()}
         # Older versions of dbt lack some of these groups.
         groups = ("nodes", "sources", "unit_tests", "functions", "macros")
         nodes = [describe_node(n) for group in groups for n in getattr(manifest, group, {}).values()]
-        return {"nodes": nodes, "missing": self.missing_vars}
+        return {"nodes": nodes, "strays": strays, "missing": self.missing_vars}
 
     def compile(self, request: Json) -> Json:
         """Compiles every node, where dbt would stop at the first that fails."""
@@ -135,7 +147,22 @@ class Driver:
             stack.enter_context(replaced(task, "MARK_DEPENDENT_ERRORS_STATUSES", []))
             return self.invoke(request)
 
+    def render(self, request: Json) -> Json:
+        """Returns the SQL of the nodes that compile, and leaves the manifest as it was."""
+        nodes = self.manifest.nodes if self.manifest else {}
+        before = {key: {**vars(node), "extra_ctes": list(getattr(node, "extra_ctes", []))} for key, node in nodes.items()}
+        compiled = [r["id"] for r in self.compile(request).get("results", []) if r["status"] == "success"]
+        # dbt reports nothing of an ephemeral model that compiles.
+        compiled += [key for key in request["only"] if nodes and nodes[key].is_ephemeral_model and nodes[key].compiled]
+        rendered = {key: nodes[key].compiled_code for key in compiled}
+        for key, node in nodes.items():
+            node.__dict__ = before[key]
+        return rendered
+
     def invoke(self, request: Json) -> Json:
+        if self.manifest is None:
+            # dbt would parse by itself, and then write wherever the project says.
+            return {"stop": {"message": "The project has not been parsed, or would write outside the run's schemas."}}
         # Events outlive an exception in an on-run-end hook, which dbt's results do not.
         results: dict[str, Json] = {}
         exceptions: dict[str, str] = {}
@@ -150,6 +177,7 @@ class Driver:
         def on_event(event: Any) -> None:
             if event.info.name == "NodeFinished":
                 record(event.data.node_info.unique_id, event.data.run_result)
+                self.on_node_finished()
             elif event.info.name == "GenericExceptionOnRun":
                 exceptions.setdefault(event.data.unique_id, event.data.exc)
 
@@ -165,28 +193,3 @@ class Driver:
                 result["sql"] = getattr(self.manifest.nodes.get(node_id), "compiled_code", None)
         stop = outcome.exception and describe_exception(outcome.exception)
         return {"results": list(results.values()), "stop": stop}
-
-    def owns(self, database: str | None, schema: str | None) -> bool:
-        return True
-
-
-def main() -> None:
-    # Whatever dbt or a package prints must not reach the replies.
-    replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
-    os.dup2(2, 1)
-    # Nearly all that dbt allocates stays alive, so frequent collections only cost time.
-    gc.disable()
-    driver = Driver()
-    gc.freeze()
-    gc.set_threshold(2_000_000)
-    gc.enable()
-    for line in sys.stdin:
-        request = json.loads(line)
-        module, function = request["function"].split(".")
-        owner = Driver if module == "driver" else import_module(module)
-        replies.write(json.dumps(getattr(owner, function)(driver, request["argument"])) + "\n")
-        replies.flush()
-
-
-if __name__ == "__main__":
-    main()

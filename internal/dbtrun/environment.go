@@ -1,11 +1,6 @@
 package dbtrun
 
-import (
-	"os"
-	"path/filepath"
-
-	"gopkg.in/yaml.v3"
-)
+import "os"
 
 // environment is all that dbt, and so the package's code, learns of the
 // user's. Only what Python needs in order to start is passed on.
@@ -20,31 +15,4 @@ func environment(home string) []string {
 		}
 	}
 	return env
-}
-
-// Profile names the generated profile, which takes the place of a project's own.
-const Profile = "dbtship"
-
-func writeProfile(home string) error {
-	type mapping = map[string]any
-	profile, err := yaml.Marshal(mapping{Profile: mapping{
-		"target": "duckdb",
-		"outputs": mapping{"duckdb": mapping{
-			"type":    "duckdb",
-			"path":    ":memory:",
-			"schema":  "main",
-			"threads": 1,
-			"config_options": mapping{
-				"autoinstall_known_extensions": false,
-				// An explicit INSTALL then looks in a folder that does not exist.
-				"custom_extension_repository": "./no-extensions",
-				// Other runs use the other cores, and rows come in one order.
-				"threads": 1,
-			},
-		}},
-	}})
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(home, "profiles.yml"), profile, 0o600)
 }

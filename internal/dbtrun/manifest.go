@@ -36,12 +36,24 @@ type Node struct {
 	File
 	Materialized string
 	Relation     Relation
+	// RelationName is Relation as it stands in compiled SQL.
+	RelationName string
+	// Columns are those that its YAML declares.
+	Columns []DeclaredColumn
 	// Parents and Macros are the IDs of what it refers to directly.
 	Parents, Macros []string
 	// Code is the Jinja as written.
 	Code string
 	// Test names a generic test, Attached is the ID of the node that it tests, and Column the column.
 	Test, Attached, Column string
+	// Arguments are a generic test's, with their Jinja as written.
+	Arguments map[string]any
+}
+
+// A DeclaredColumn is a column in a node's YAML.
+type DeclaredColumn struct {
+	Name, DataType string
+	Quote          bool
 }
 
 // Stored reports whether dbt keeps the node as a table or view.

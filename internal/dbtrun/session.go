@@ -1,88 +1,87 @@
-// Package dbtrun drives real dbt on an in-memory DuckDB. A Session is one
-// Python process that imports dbt once and parses once. It reports what dbt
+// Package dbtrun drives real dbt, on an in-memory DuckDB or in schemas of its
+// own on a user's warehouse. A Session is one Python process that parses once;
+// on Linux all are forked from one that has imported dbt. It reports what dbt
 // did and leaves every judgement to its caller.
 package dbtrun
 
 import (
+	"cmp"
 	"context"
-	"embed"
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/dbtship/dbtship/internal/dbtenv"
-	"github.com/dbtship/dbtship/internal/proc"
+	"github.com/dbtship/dbtship/internal/progress"
 )
 
-//go:embed *.py
-var modules embed.FS
-
-// A Session is a running dbt. It serves one goroutine. Its methods return an
-// error only when the process has ended; what dbt refuses is in their results.
+// A Session is a running dbt. It serves one goroutine. Its methods return an error only when the
+// process has ended or the warehouse cannot be reached; what dbt refuses is in their results.
 type Session struct {
+	// Progress, if set, is told of each command and each finished node.
+	Progress *progress.Task
+	command  string
+
 	ctx       context.Context
-	stop      context.CancelFunc
-	process   *exec.Cmd
+	dbt       dbtenv.Install
+	warehouse Warehouse
+	worker    *worker
 	requests  *json.Encoder
 	replies   *json.Decoder
-	output    tail
-	warehouse Warehouse
+	unwatch   func() bool
 	// home is dbt's own folder, and flags are those of the project last parsed.
 	home  string
 	flags []string
+	// schema is in the name of every schema that the session may write to. It is empty in memory.
+	schema string
+	// connected is set while the warehouse may hold such schemas.
+	connected bool
+	leftovers error
 }
 
 // Start launches dbt with home, a folder that it creates, as its home and
-// temporary folder. It returns while dbt is still being imported. Cancelling
+// temporary folder. It returns while dbt may still be being imported. Cancelling
 // ctx kills the process; Close must be called in any case.
 func Start(ctx context.Context, dbt dbtenv.Install, warehouse Warehouse, home string) (*Session, error) {
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return nil, err
-	}
-	script := filepath.Join(home, "python", "driver.py")
-	if err := os.CopyFS(filepath.Dir(script), modules); err != nil {
-		return nil, err
-	}
-	s := &Session{home: home, warehouse: warehouse}
-	s.ctx, s.stop = context.WithCancel(ctx)
-	// -I keeps a package's files out of Python's imports, and -B keeps dbt's install unchanged.
-	s.process = proc.Command(s.ctx, dbt.Python, "-I", "-B", "-X", "utf8", script)
-	s.process.Dir, s.process.Env, s.process.Stderr = home, environment(home), &s.output
-	if err := s.launch(); err != nil {
-		s.stop()
-		return nil, fmt.Errorf("start dbt: %w", err)
-	}
-	return s, nil
+	s := &Session{dbt: dbt, warehouse: warehouse, home: home, schema: warehouse.newSchema()}
+	return s, s.launch(ctx, startWorker)
 }
 
-func (s *Session) launch() error {
-	requests, err := s.process.StdinPipe()
-	if err != nil {
+func (s *Session) launch(ctx context.Context, start func(dbtenv.Install) (*worker, error)) error {
+	if err := os.MkdirAll(s.home, 0o700); err != nil {
 		return err
 	}
-	replies, err := s.process.StdoutPipe()
-	if err != nil {
+	if err := s.writeProfile(); err != nil {
 		return err
 	}
-	s.requests, s.replies = json.NewEncoder(requests), json.NewDecoder(replies)
-	return s.process.Start()
+	w, err := start(s.dbt)
+	if err != nil {
+		return fmt.Errorf("start dbt: %w", err)
+	}
+	s.ctx, s.worker = ctx, w
+	s.requests, s.replies = json.NewEncoder(w.requests), json.NewDecoder(w.replies)
+	s.unwatch = context.AfterFunc(ctx, func() { w.end() })
+	// If the process has ended already, the first call says why.
+	_ = s.requests.Encode(map[string]any{"home": s.home, "env": slices.Concat(s.warehouse.env, environment(s.home)), "schema": s.schema})
+	return nil
 }
 
-// Close kills the process and its descendants and waits for it. Nothing is
-// lost, since the database is in memory.
+// Close kills the process and its descendants and waits for it. It then drops
+// the session's schemas from a user's warehouse, even if ctx is cancelled.
 func (s *Session) Close() {
-	s.stop()
-	_ = s.process.Wait()
+	if s.connected {
+		defer Warm(s.dbt)()
+	}
+	s.unwatch()
+	s.worker.end()
+	if s.connected {
+		s.leftovers, s.connected = s.dropSchemas(), false
+	}
 }
 
-// A request is one of dbt's commands. Only narrows its selection to these node IDs.
-type request struct {
-	Args []string `json:"args"`
-	Only []string `json:"only"`
-}
+// Leftovers says, after Close, which schemas could not be dropped and why.
+func (s *Session) Leftovers() error { return s.leftovers }
 
 // Warehouse is where the session builds.
 func (s *Session) Warehouse() Warehouse { return s.warehouse }
@@ -90,33 +89,22 @@ func (s *Session) Warehouse() Warehouse { return s.warehouse }
 // Call runs function, written as "module.name", from one of this package's Python files. It is
 // called with the Driver and argument, and what it returns is decoded into reply.
 func (s *Session) Call(function string, argument, reply any) error {
-	err := s.requests.Encode(map[string]any{"function": function, "argument": argument})
-	if err == nil {
-		err = s.replies.Decode(reply)
+	request, err := json.Marshal(map[string]any{"function": function, "argument": argument})
+	if err != nil {
+		return fmt.Errorf("write a request for dbt: %w", err)
 	}
-	if err == nil {
-		return nil
+	err = s.requests.Encode(json.RawMessage(request))
+	for finished := 1; err == nil; finished++ {
+		var message struct{ Reply json.RawMessage }
+		if err = s.replies.Decode(&message); message.Reply != nil {
+			return json.Unmarshal(message.Reply, reply)
+		}
+		s.Progress.Set(fmt.Sprintf("%s (%d done)", s.command, finished))
 	}
+	status, output := s.worker.end()
 	if s.ctx.Err() != nil {
 		return context.Cause(s.ctx)
 	}
-	s.Close()
-	return fmt.Errorf("dbt ended unexpectedly (%s): %s", s.process.ProcessState, s.output.lastLines(err))
-}
-
-// A tail keeps the end of what is written to it.
-type tail struct{ text []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	const keep = 2000
-	t.text = append(t.text, p...)
-	t.text = t.text[max(0, len(t.text)-keep):]
-	return len(p), nil
-}
-
-func (t *tail) lastLines(otherwise error) string {
-	if text := strings.TrimSpace(string(t.text)); text != "" {
-		return text
-	}
-	return "it printed nothing (" + otherwise.Error() + "); check that the machine has enough memory"
+	return fmt.Errorf("dbt ended unexpectedly (%s): %s", status,
+		cmp.Or(s.warehouse.Redact(output), "it printed nothing ("+err.Error()+"); check that the machine has enough memory"))
 }

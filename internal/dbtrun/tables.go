@@ -40,6 +40,14 @@ func (s *Session) Query(statements ...string) (answers []Answer, err error) {
 	if len(statements) > 0 {
 		err = s.Call("tables.query", statements, &answers)
 	}
+	for i := range answers {
+		answers[i].Error = s.warehouse.Redact(answers[i].Error)
+		for _, row := range answers[i].Rows {
+			for c := range row {
+				row[c] = s.warehouse.Redact(row[c])
+			}
+		}
+	}
 	return answers, err
 }
 
@@ -71,12 +79,12 @@ func (s *Session) Copy(from, to Relation) (bool, error) {
 // timestamp, timestamptz, time or json. Any other is passed to the warehouse as it is.
 type Field struct{ Name, Type string }
 
-// Load creates a table and its schema, and returns the warehouse's refusal, if any. A value is nil,
+// Load creates a table and its schema, or replaces one that it made, and returns the warehouse's refusal, if any. A value is nil,
 // or a string, number or bool that is cast to its column's type. Names are kept as given, except
 // that Snowflake gets lower-case ones in upper case.
 func (s *Session) Load(to Relation, fields []Field, rows [][]any) (refusal string, err error) {
 	err = s.Call("tables.load", map[string]any{"to": to, "fields": fields, "rows": rows}, &refusal)
-	return refusal, err
+	return s.warehouse.Redact(refusal), err
 }
 
 // Inspect describes those of the relations that exist, keyed by their Fold.
@@ -90,6 +98,7 @@ func (s *Session) Inspect(relations []Relation) (map[Relation]*Table, error) {
 	err := s.Call("tables.inspect", relations, &found)
 	for i, table := range found {
 		if table != nil {
+			table.Error = s.warehouse.Redact(table.Error)
 			tables[relations[i].Fold()] = table
 		}
 	}

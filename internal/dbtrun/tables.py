@@ -25,6 +25,17 @@ TYPES = {
 }
 BACKSLASH_ESCAPES = {"redshift", "snowflake", "bigquery", "databricks", "spark"}
 
+# One query for all columns. Postgres's information_schema would leave out materialized views.
+CATALOGS = {
+    "duckdb": """select database_name, schema_name, table_name, column_name, data_type
+        from system.main.duckdb_columns() where not internal order by column_index""",
+    "postgres": """select current_database(), nspname, relname, attname, format_type(atttypid, atttypmod)
+        from pg_attribute join pg_class c on c.oid = attrelid join pg_namespace n on n.oid = relnamespace
+        where attnum > 0 and not attisdropped and relkind in ('r', 'p', 'v', 'm', 'f')
+        and (strpos(lower(nspname), '{schema}') > 0 or nspname in ('information_schema', 'pg_catalog'))
+        order by attnum""",
+}
+
 
 def fold(*parts: str | None) -> Key:
     return tuple((part or "").strip('"').lower() for part in parts)
@@ -51,16 +62,16 @@ class Connection:
         if node is not None and self.kind != "duckdb":
             return self.adapter.Relation.create_from(self.adapter.config, node)
         database, schema, name = (wanted[part].strip('"') for part in ("Database", "Schema", "Name"))
-        if self.kind in ("duckdb", "postgres"):
+        if self.kind in CATALOGS:
             database, schema, name = (part.replace('"', '""') for part in (database, schema, name))
-        return self.adapter.Relation.create(database=database or None, schema=schema, identifier=name)
+        return self.adapter.Relation.create(database=database or None, schema=schema, identifier=name or None)
 
     def quote(self, name: str) -> str:
         mark = self.adapter.quote("")[-1:]
         return str(self.adapter.quote(name.replace(mark, mark * 2)))
 
     def rows(self, statement: str) -> list[Any]:
-        if self.kind not in ("duckdb", "postgres"):
+        if self.kind not in CATALOGS:
             return list(self.adapter.execute(statement, fetch=True)[1].rows)
         # dbt's own way would log the statement and guess the values' types anew.
         handle = self.adapter.connections.get_thread_connection().handle
@@ -76,6 +87,8 @@ class Connection:
             return f"{relation} is outside the schemas of this run"
         try:
             self.rows(f"create schema if not exists {relation.without_identifier()}")
+            if key_of(wanted) in self.driver.loaded:
+                self.rows(f"drop table if exists {relation}{' cascade' if self.kind == 'postgres' else ''}")
             self.rows(f"create table {relation} {definition}")
         except Exception as error:  # noqa: BLE001 - every adapter has its own classes
             return str(error)
@@ -104,11 +117,8 @@ class Connection:
 
     def columns(self, relations: list[Json]) -> dict[Key, list[tuple[str, str]]]:
         found: dict[Key, list[tuple[str, str]]] = {}
-        if self.kind == "duckdb":
-            for *relation, name, sql_type in self.rows(
-                "select database_name, schema_name, table_name, column_name, data_type"
-                " from system.main.duckdb_columns() where not internal order by column_index"
-            ):
+        if self.kind in CATALOGS:
+            for *relation, name, sql_type in self.rows(CATALOGS[self.kind].format(schema=self.driver.schema)):
                 found.setdefault(fold(*relation), []).append((name, sql_type))
             return found
         for wanted in relations:
@@ -165,7 +175,10 @@ def load(driver: Any, request: Json) -> str:
         types = [connection.type_of(field["Type"]) for field in fields]
         definition = ", ".join(f"{connection.quote(name)} {types[i]}" for i, name in enumerate(columns))
         values = ", ".join(f"({', '.join(map(connection.literal, row, types))})" for row in request["rows"] or [])
-        return connection.create(request["to"], f"({definition})", *([values] if values else []))
+        refusal = connection.create(request["to"], f"({definition})", *([values] if values else []))
+        if not refusal:
+            driver.loaded.add(key_of(request["to"]))
+        return refusal
 
 
 def inspect(driver: Any, relations: list[Json]) -> list[Json | None]:

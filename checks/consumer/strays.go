@@ -1,0 +1,3 @@
+package consumer
+
+func (b *build) strayProblems([]string) []*problem { return nil }
