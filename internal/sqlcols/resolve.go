@@ -19,6 +19,8 @@ type resolver struct {
 	// forward is the nesting of CTEs that are resolved ahead of their turn.
 	forward        int
 	reads, missing readSet
+	// trace is nil unless the caller wants one.
+	trace *Trace
 }
 
 type readSet struct {
@@ -57,7 +59,11 @@ type frame struct {
 // with the name dotted, unquoted and in lower case; nil means that nobody
 // describes the table. The Relations are only read.
 func (q *Query) Resolve(lookup func(table string) *Relation) Result {
-	r := &resolver{dialect: q.dialect, lookup: lookup, tables: map[string]*relation{}}
+	return q.resolve(lookup, nil)
+}
+
+func (q *Query) resolve(lookup func(table string) *Relation, trace *Trace) Result {
+	r := &resolver{dialect: q.dialect, lookup: lookup, tables: map[string]*relation{}, trace: trace}
 	rel := r.numbered(q.root.resolve(r, environment{}))
 	if r.spent > budget {
 		return Result{Relation: Relation{Gaps: []Gap{{Key: q.shape.key("large"), Reason: "the query handles too many columns to follow"}}}}
@@ -202,6 +208,7 @@ func (s *setOperation) resolve(r *resolver, env environment) *relation {
 func (r *resolver) combine(left *relation, branches []branch, env environment) *relation {
 	for _, b := range branches {
 		right := b.query.resolve(r, env)
+		r.trace.union(left, right, b.byName)
 		switch {
 		case !r.spend(len(left.fields) + len(right.fields)):
 		case b.byName:

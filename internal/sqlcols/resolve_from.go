@@ -124,7 +124,9 @@ func (r *resolver) merge(j *join, left, right []binding) ([]binding, bool) {
 		if marker.Contains(name) {
 			front = append(front, markedField(name, ref.offset))
 		} else if shared[name] == nil {
-			shared[name] = mergedField(j.kind, r.columnOf(left, name, ref), r.columnOf(right, name, ref))
+			ours, theirs := r.columnOf(left, name, ref), r.columnOf(right, name, ref)
+			r.trace.using(ours, theirs)
+			shared[name] = mergedField(j.kind, ours, theirs)
 			names = append(names, name)
 			if !r.dialect.has(usingStaysInPlace) || r.known(left, name) == nil {
 				front = append(front, shared[name])

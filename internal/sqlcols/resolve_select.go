@@ -58,6 +58,7 @@ func (r *resolver) item(it *item, s *scope) field {
 		}
 	} else {
 		column.Expr = uint64(r.follow(it.shape, it.uses, s))
+		r.trace.item(column)
 	}
 	if it.kind == unnamedItem {
 		gap := &Gap{Key: digest(column.Expr).key("unnamed"), Reason: "this expression has no alias, so the warehouse makes up its name"}

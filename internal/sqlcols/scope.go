@@ -38,6 +38,8 @@ type candidates struct {
 	open, complete      string
 	severalOpen, opaque bool
 	severalComplete     bool
+	// tables lists the open ones, for a trace.
+	tables []string
 }
 
 func (c *candidates) uncertain() bool { return c.open != "" || c.opaque }
@@ -64,6 +66,9 @@ func (r *resolver) considerRelation(c *candidates, rel *relation, name string) {
 		default:
 			c.severalOpen = c.severalOpen || c.open != "" && c.open != f.gap.Table
 			c.open = f.gap.Table
+			if r.trace != nil {
+				c.tables = append(c.tables, c.open)
+			}
 		}
 	}
 }
@@ -76,6 +81,7 @@ func (r *resolver) mayBeNumbered(name string) bool {
 
 // conclude records what is certain about a name, and returns its column.
 func (r *resolver) conclude(c candidates, name string, ref reference) Column {
+	r.trace.unknown(c, name, ref)
 	table := ""
 	if !c.opaque && !c.severalOpen {
 		table = c.open
@@ -127,6 +133,7 @@ func (r *resolver) qualifier(s *scope, path []string) (binding, bool) {
 // reference returns the column that a reference reads, or whose field it reads.
 func (r *resolver) reference(ref reference, s *scope) Column {
 	column, fields := r.head(ref, s)
+	r.trace.use(ref, column)
 	if len(fields) == 0 {
 		return column
 	}
