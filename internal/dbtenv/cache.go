@@ -18,22 +18,17 @@ import (
 
 const lockPollInterval = 100 * time.Millisecond
 
-func ensureCached(ctx context.Context, opts Options, requirements string) (Install, error) {
-	env, err := cachedVenv(opts.CacheDir, requirements)
-	if err != nil {
-		return Install{}, err
+func ensureCached(ctx context.Context, opts Options, r recipe) (venv, error) {
+	env, err := cachedVenv(opts.CacheDir, r)
+	if err == nil && !env.intact() {
+		err = installOnce(ctx, env, r, opts)
 	}
-	if !env.intact() {
-		if err := installOnce(ctx, env, requirements, opts); err != nil {
-			return Install{}, err
-		}
-	}
-	return Install{Python: env.python(), Version: DbtVersion}, nil
+	return env, err
 }
 
 // cachedVenv names the folder after all that decides its content, so that
 // versions of dbtship, and machines that share a home folder, never collide.
-func cachedVenv(cacheDir, requirements string) (venv, error) {
+func cachedVenv(cacheDir string, r recipe) (venv, error) {
 	var err error
 	if cacheDir == "" {
 		cacheDir, err = cachedir.Default()
@@ -43,13 +38,13 @@ func cachedVenv(cacheDir, requirements string) (venv, error) {
 	if err != nil {
 		return venv{}, err
 	}
-	sum := sha256.Sum256([]byte(runtime.GOOS + runtime.GOARCH + requirements))
-	return venv{dir: filepath.Join(cacheDir, "dbt", fmt.Sprintf("%s-%x", DbtVersion, sum[:4]))}, nil
+	sum := sha256.Sum256([]byte(runtime.GOOS + runtime.GOARCH + r.requirements))
+	return venv{dir: filepath.Join(cacheDir, r.program, fmt.Sprintf("%s-%x", r.version, sum[:4]))}, nil
 }
 
 // installOnce installs env unless another run does so first.
-func installOnce(ctx context.Context, env venv, requirements string, opts Options) error {
-	lock, err := acquire(ctx, env.lockFile(), opts.Log)
+func installOnce(ctx context.Context, env venv, r recipe, opts Options) error {
+	lock, err := acquire(ctx, env.lockFile(), r, opts.Log)
 	if err != nil {
 		return err
 	}
@@ -59,14 +54,14 @@ func installOnce(ctx context.Context, env venv, requirements string, opts Option
 		return nil
 	}
 	if opts.Offline {
-		return failure.Usagef("the cache holds no complete dbt %s (%s), and --offline forbids installing it; "+
-			"run once without --offline, or name your own dbt with --dbt", DbtVersion, env.dir)
+		return failure.Usagef("the cache holds no complete %s (%s), and --offline forbids installing it; "+
+			"run once without --offline, or name your own dbt with --dbt", r, env.dir)
 	}
-	return install(ctx, env, requirements, opts.Log)
+	return install(ctx, env, r, opts.Log)
 }
 
 // acquire takes a lock that the system releases if its holder dies.
-func acquire(ctx context.Context, path string, log *progress.Log) (*flock.Flock, error) {
+func acquire(ctx context.Context, path string, r recipe, log *progress.Log) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, unwritable(err)
 	}
@@ -76,7 +71,7 @@ func acquire(ctx context.Context, path string, log *progress.Log) (*flock.Flock,
 		return nil, unwritable(err)
 	}
 	if !locked {
-		log.Stepf("waiting for another dbtship to finish installing dbt %s", DbtVersion)
+		log.Stepf("waiting for another dbtship to finish installing %s", r)
 		if _, err := lock.TryLockContext(ctx, lockPollInterval); err != nil {
 			return nil, fmt.Errorf("wait for the lock %s: %w", path, err)
 		}

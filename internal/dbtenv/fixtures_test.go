@@ -50,7 +50,7 @@ func wantError(t *testing.T, err error, exitCode int, parts ...string) {
 // realPython is a supported interpreter of this machine.
 func realPython(t *testing.T) string {
 	t.Helper()
-	python, err := findPython(t.Context(), "", "")
+	python, err := findPython(t.Context(), "", "", pinned(""))
 	must(t, err)
 	return python.Path
 }
@@ -66,7 +66,7 @@ func setPath(t *testing.T, programs map[string]string) {
 }
 
 // tinyRequirements names a local wheel, which installs quickly and with no index.
-func tinyRequirements(t *testing.T) string {
+func tinyRequirements(t *testing.T) recipe {
 	t.Helper()
 	var wheel bytes.Buffer
 	archive := zip.NewWriter(&wheel)
@@ -77,5 +77,5 @@ func tinyRequirements(t *testing.T) string {
 		"tiny-1.0.dist-info/RECORD":   {Data: []byte("tiny.py,,\ntiny-1.0.dist-info/METADATA,,\ntiny-1.0.dist-info/WHEEL,,\ntiny-1.0.dist-info/RECORD,,\n"), Mode: 0o644},
 	}))
 	must(t, archive.Close())
-	return "--no-index\n" + writeFile(t, filepath.Join(t.TempDir(), "tiny-1.0-py3-none-any.whl"), wheel.String()) + "\n"
+	return pinned("--no-index\n" + writeFile(t, filepath.Join(t.TempDir(), "tiny-1.0-py3-none-any.whl"), wheel.String()) + "\n")
 }

@@ -15,7 +15,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/dbtship/dbtship/internal/cachedir"
 	"github.com/dbtship/dbtship/internal/failure"
 	"github.com/dbtship/dbtship/internal/progress"
 )
@@ -29,11 +28,9 @@ func realUV(t *testing.T) string {
 			return uv
 		}
 	}
-	cache, err := cachedir.Default()
+	dir, err := EnsureTool(t.Context(), "uv", "0.14.0")
 	must(t, err)
-	holder, err := ensureCached(t.Context(), Options{CacheDir: filepath.Join(cache, "uv-for-tests")}, "uv==0.14.0\n")
-	must(t, err)
-	return filepath.Join(filepath.Dir(holder.Python), "uv")
+	return filepath.Join(dir, "bin", "uv")
 }
 
 func TestInstallsOnceAndHeals(t *testing.T) {
@@ -76,7 +73,7 @@ func TestInstallsOnceAndHeals(t *testing.T) {
 			healed, err := ensureCached(t.Context(), opts, requirements)
 			must(t, err)
 			wantInstalls(2)
-			if got := output(t, healed.Python, "-I", "-c", "import tiny; print(tiny.answer)"); got != "42" {
+			if got := output(t, healed.python(), "-I", "-c", "import tiny; print(tiny.answer)"); got != "42" {
 				t.Errorf("the healed module says %q", got)
 			}
 
@@ -94,7 +91,7 @@ func TestFailedInstallIsExplainedAndRetried(t *testing.T) {
 	setPath(t, map[string]string{"python3": realPython(t), "uv": realUV(t)})
 	t.Setenv("UV_CACHE_DIR", t.TempDir())
 	requirements := tinyRequirements(t)
-	wheel := strings.Split(requirements, "\n")[1]
+	wheel := strings.Split(requirements.requirements, "\n")[1]
 	var log strings.Builder
 	opts := Options{CacheDir: t.TempDir(), Log: progress.New(&log)}
 
@@ -140,9 +137,9 @@ func TestDamageIsNoticed(t *testing.T) {
 
 func TestWaiterSaysSoAndCanBeCancelled(t *testing.T) {
 	cache := t.TempDir()
-	env, err := cachedVenv(cache, pinnedRequirements)
+	env, err := cachedVenv(cache, pinned(pinnedRequirements))
 	must(t, err)
-	held, err := acquire(t.Context(), env.lockFile(), nil)
+	held, err := acquire(t.Context(), env.lockFile(), recipe{}, nil)
 	must(t, err)
 	defer func() { _ = held.Close() }()
 
@@ -196,7 +193,7 @@ func TestCannotInstall(t *testing.T) {
 	})
 	t.Run("but a later candidate can", func(t *testing.T) {
 		setPath(t, map[string]string{"python3": recent, "python": withoutVenv, "python3.10": python})
-		if got, err := findPython(t.Context(), "", ""); err != nil || !got.HasVenv || got.Minor > newestMinor {
+		if got, err := findPython(t.Context(), "", "", pinned("")); err != nil || !got.HasVenv || got.Minor > newestMinor {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	})

@@ -15,12 +15,13 @@ import (
 // `dbt --version` would ask the network for news, and takes seconds.
 const describeDbt = `
 import importlib.metadata, json, sys
-def version(name):
-    try:
-        return importlib.metadata.version(name)
-    except importlib.metadata.PackageNotFoundError:
-        return ""
-print(json.dumps({"python": sys.executable, "core": version("dbt-core"), "adapter": version("dbt-duckdb")}))`
+found = {(d.metadata["Name"] or "").lower().replace("_", "-"): d.version for d in importlib.metadata.distributions()}
+print(json.dumps({"python": sys.executable, "core": found.get("dbt-core"), "packages": found}))`
+
+type description struct {
+	Python, Core string
+	Packages     map[string]string
+}
 
 const orUsePinned = "or leave out --dbt and DBTSHIP_DBT, and dbtship installs its own"
 
@@ -29,7 +30,7 @@ const orUsePinned = "or leave out --dbt and DBTSHIP_DBT, and dbtship installs it
 const launcherLimit = 1 << 20
 
 // inspectNamed finds the interpreter behind the user's dbt, and never runs that dbt.
-func inspectNamed(ctx context.Context, named string) (Install, error) {
+func inspectNamed(ctx context.Context, named, adapter string) (Install, error) {
 	launcher, err := locate(ctx, named)
 	if err != nil {
 		return Install{}, refuse(ctx, "cannot find the dbt %q: %w; give the path of a dbt executable, %s", named, err, orUsePinned)
@@ -44,20 +45,30 @@ func inspectNamed(ctx context.Context, named string) (Install, error) {
 			"scripts cannot be used); name the dbt that pip, pipx or uv installed, %s", launcher, orUsePinned)
 	}
 
-	var found struct{ Python, Core, Adapter string }
+	var found description
 	switch err := ask(ctx, "", []string{python}, describeDbt, &found); {
 	case err != nil:
 		return Install{}, refuse(ctx, "the Python of %s does not run: %w; reinstall that dbt, %s", launcher, err, orUsePinned)
 	case found.Core == "":
 		return Install{}, refuse(ctx, "%s runs on %s, which has no dbt-core (packages from `pip install --user` or PYTHONPATH "+
-			"do not count); install dbt-core and dbt-duckdb in a virtual environment, %s", launcher, found.Python, orUsePinned)
+			"do not count); install dbt-core and dbt-%s in a virtual environment, %s", launcher, found.Python, adapter, orUsePinned)
 	case !strings.HasPrefix(found.Core, "1."):
 		return Install{}, refuse(ctx, "%s is dbt %s, and dbtship runs only dbt 1.x; name another, %s", launcher, found.Core, orUsePinned)
-	case found.Adapter == "":
-		return Install{}, refuse(ctx, "%s lacks the DuckDB adapter; install dbt-duckdb beside it (`%s -m pip install dbt-duckdb`), %s",
-			launcher, found.Python, orUsePinned)
+	case !hasAdapter(found.Packages, adapter):
+		return Install{}, refuse(ctx, "%s lacks the adapter; install dbt-%s beside it (`%s -m pip install dbt-%[2]s`), %[4]s",
+			launcher, adapter, found.Python, orUsePinned)
 	}
 	return Install{Python: found.Python, Version: found.Core}, nil
+}
+
+// hasAdapter also knows distributions such as dbt-athena-community.
+func hasAdapter(packages map[string]string, adapter string) bool {
+	for name := range packages {
+		if strings.HasPrefix(name+"-", "dbt-"+strings.ReplaceAll(adapter, "_", "-")+"-") {
+			return true
+		}
+	}
+	return false
 }
 
 // refuse blames the user's choice, unless the real cause is a cancellation.

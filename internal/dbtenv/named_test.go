@@ -58,13 +58,13 @@ func TestNamedDbtIsRefused(t *testing.T) {
 	python := realPython(t)
 	file := func(content string) string { return writeFile(t, filepath.Join(t.TempDir(), "dbt"), content) }
 	for want, named := range map[string]string{
-		"cannot find":              filepath.Join(t.TempDir(), "dbt"),
-		"is a directory":           t.TempDir(),
-		"not a Python program":     file("\x7fELF"),
-		"does not run":             file("#!" + filepath.Join(t.TempDir(), "python") + "\n"),
-		"has no dbt-core":          userDbt(t, python),
-		"is dbt 2.0.0a1":           userDbt(t, python, "dbt_core 2.0.0a1", "dbt_duckdb 1.9.2"),
-		"lacks the DuckDB adapter": userDbt(t, python, "dbt_core 1.9.4"),
+		"cannot find":               filepath.Join(t.TempDir(), "dbt"),
+		"is a directory":            t.TempDir(),
+		"not a Python program":      file("\x7fELF"),
+		"does not run":              file("#!" + filepath.Join(t.TempDir(), "python") + "\n"),
+		"has no dbt-core":           userDbt(t, python),
+		"is dbt 2.0.0a1":            userDbt(t, python, "dbt_core 2.0.0a1", "dbt_duckdb 1.9.2"),
+		"install dbt-duckdb beside": userDbt(t, python, "dbt_core 1.9.4"),
 	} {
 		_, err := Ensure(t.Context(), Options{Named: named})
 		wantError(t, err, failure.ExitUsage, want, named, "leave out --dbt")

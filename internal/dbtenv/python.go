@@ -30,18 +30,18 @@ type interpreter struct {
 
 func (i interpreter) version() string { return fmt.Sprintf("3.%d", i.Minor) }
 
-// findPython returns the first interpreter that can hold the pinned dbt.
+// findPython returns the first interpreter that can hold the recipe.
 // uv is uv's path, or empty; with uv, Python's venv module is not needed.
-func findPython(ctx context.Context, dir, uv string) (interpreter, error) {
+func findPython(ctx context.Context, dir, uv string, r recipe) (interpreter, error) {
 	var unsupported, withoutVenv *interpreter
-	for _, command := range pythonCommands(ctx, dir, uv) {
+	for _, command := range pythonCommands(ctx, dir, uv, r.newestMinor) {
 		var found interpreter
 		switch err := ask(ctx, dir, command, describePython, &found); {
 		case ctx.Err() != nil:
 			return interpreter{}, ctx.Err()
 		case err != nil:
 			// Absent, Python 2, or a shim for a version that is not active.
-		case found.Minor < oldestMinor || found.Minor > newestMinor:
+		case found.Minor < oldestMinor || found.Minor > r.newestMinor:
 			unsupported = &found
 		case uv == "" && !found.HasVenv:
 			withoutVenv = &found
@@ -57,14 +57,14 @@ func findPython(ctx context.Context, dir, uv string) (interpreter, error) {
 	if unsupported != nil {
 		cause = fmt.Sprintf("%s is Python %s", unsupported.Path, unsupported.version())
 	}
-	return interpreter{}, fmt.Errorf("dbt %s needs Python 3.%d to 3.%d, and %s; install one (with uv, `uv python install 3.%d`), "+
-		"or name your own dbt with --dbt", DbtVersion, oldestMinor, newestMinor, cause, newestMinor)
+	return interpreter{}, fmt.Errorf("%s needs Python 3.%d to 3.%d, and %s; install one (with uv, `uv python install 3.%d`), "+
+		"or name your own dbt with --dbt", r, oldestMinor, r.newestMinor, cause, r.newestMinor)
 }
 
 // pythonCommands lists the ways to start a Python, the user's default first.
-func pythonCommands(ctx context.Context, dir, uv string) [][]string {
+func pythonCommands(ctx context.Context, dir, uv string, newest int) [][]string {
 	commands := [][]string{{"python3"}, {"python"}}
-	for minor := newestMinor; minor >= oldestMinor; minor-- {
+	for minor := newest; minor >= oldestMinor; minor-- {
 		if runtime.GOOS == "windows" {
 			commands = append(commands, []string{"py", fmt.Sprintf("-3.%d", minor)})
 		} else {
@@ -73,7 +73,7 @@ func pythonCommands(ctx context.Context, dir, uv string) [][]string {
 	}
 	if uv != "" {
 		// The Pythons that uv manages need not be on PATH.
-		supported := fmt.Sprintf(">=3.%d,<3.%d", oldestMinor, newestMinor+1)
+		supported := fmt.Sprintf(">=3.%d,<3.%d", oldestMinor, newest+1)
 		if path, err := run(ctx, dir, uv, "python", "find", "--no-project", "--managed-python", supported); err == nil {
 			commands = append(commands, []string{path})
 		}
