@@ -16,9 +16,9 @@ type build struct {
 	dbtVersion string
 	seconds    float64
 	// dir was the run's scratch folder.
-	dir     string
-	members []*member
-	shims   []string
+	dir      string
+	members  []*member
+	shims    []string
 	shimming shimState
 	invented invention
 
@@ -45,6 +45,9 @@ func (t *tester) execute(ctx context.Context, p plan) (*build, error) {
 		return b, nil
 	}
 	t.Log.Stepf("running dbt: %s", p.name)
+	if p.parseOnly() {
+		return b, t.parseNatively(ctx, b)
+	}
 	if err := t.withSession(ctx, p, func(dbt *dbtrun.Session) error { return t.runIn(ctx, dbt, b) }); err != nil {
 		return nil, err
 	}

@@ -77,13 +77,9 @@ func (s *Session) Parse(dir string, vars map[string]any) (Parsed, error) {
 }
 
 func (s *Session) parse(dir string, vars map[string]any) (Parsed, error) {
-	varsText, err := yaml.Marshal(vars)
-	if err != nil {
-		return Parsed{}, fmt.Errorf("write the vars for dbt: %w", err)
-	}
-	s.flags = []string{
-		"--project-dir", dir, "--profiles-dir", s.home, "--profile", Profile,
-		"--target-path", filepath.Join(s.home, "target"), "--vars", string(varsText),
+	var err error
+	if s.flags, err = projectFlags(s.home, dir, vars); err != nil {
+		return Parsed{}, err
 	}
 	var reply struct {
 		Parsed
@@ -97,6 +93,17 @@ func (s *Session) parse(dir string, vars map[string]any) (Parsed, error) {
 		reply.Manifest = NewManifest(reply.Nodes)
 	}
 	return reply.Parsed, nil
+}
+
+func projectFlags(home, dir string, vars map[string]any) ([]string, error) {
+	varsText, err := yaml.Marshal(vars)
+	if err != nil {
+		return nil, fmt.Errorf("write the vars for dbt: %w", err)
+	}
+	return []string{
+		"--project-dir", dir, "--profiles-dir", home, "--profile", Profile,
+		"--target-path", filepath.Join(home, "target"), "--vars", string(varsText),
+	}, nil
 }
 
 // Compile compiles every node. Unlike `dbt compile`, it goes on after a failure.

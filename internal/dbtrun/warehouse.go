@@ -62,10 +62,13 @@ func (s *Session) writeProfile() error {
 		// The clean-up finds the session's connections by this name.
 		settings["application_name"] = s.schema
 	}
-	target := cmp.Or(s.warehouse.target, "duckdb")
+	return writeProfile(s.home, cmp.Or(s.warehouse.target, "duckdb"), settings)
+}
+
+func writeProfile(home, target string, settings mapping) error {
 	profile, err := yaml.Marshal(mapping{Profile: mapping{"target": target, "outputs": mapping{target: settings}}})
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(s.home, "profiles.yml"), profile, 0o600)
+	return os.WriteFile(filepath.Join(home, "profiles.yml"), profile, 0o600)
 }

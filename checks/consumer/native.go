@@ -1,0 +1,69 @@
+package consumer
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dbtship/dbtship/internal/dbtrun"
+	"github.com/dbtship/dbtship/internal/report"
+)
+
+// parseOnly reports whether the plan is for dbt 2, which dbtship can only have parse.
+func (p plan) parseOnly() bool { return p.dbt.Native != "" }
+
+// parseNatively installs the build's project and has dbt 2 parse it.
+func (t *tester) parseNatively(ctx context.Context, b *build) (err error) {
+	if b.dir, err = os.MkdirTemp(t.scratch, "run-"); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(b.dir) }()
+	members, refusal, err := t.resolve(ctx, b.plan)
+	if err != nil {
+		return err
+	}
+	if refusal != nil {
+		b.problems = []*problem{refusal}
+		return nil
+	}
+	b.members = members
+	root, err := install(b.dir, b.plan, members)
+	if err != nil {
+		return fmt.Errorf("write the consumer project: %w", err)
+	}
+	complaints, err := dbtrun.ParseNative(ctx, b.dbt, filepath.Join(b.dir, "home"), root, b.vars)
+	for _, complaint := range complaints {
+		b.problems = append(b.problems, b.problemOf(complaint, root))
+	}
+	if len(complaints) == 0 {
+		b.manifest = dbtrun.NewManifest(nil)
+	}
+	return err
+}
+
+// problemOf blames the package only for its own files, and only when it says that it runs on dbt 2.
+func (b *build) problemOf(complaint dbtrun.Complaint, root string) *problem {
+	p := newProblem(unsuitableSetup, report.Place{File: b.pkg.Settings.File, Line: 1}, b.tidy(strings.TrimPrefix(complaint.Message, "[error] ")))
+	for _, member := range b.members {
+		path := complaint.Path
+		if inside, err := filepath.Rel(member.dir, filepath.Join(root, path)); err == nil && filepath.IsLocal(inside) {
+			path = inside
+		}
+		file, found := excerptOf(member, path, "")
+		switch {
+		case !found || member.dir == root && strings.HasPrefix(path, "dbt_packages"):
+			continue
+		case !file.editable():
+			p.Place = member.declared
+		default:
+			p.Place = file.at(max(complaint.Line-1, 0))
+		}
+		if file.from(b.pkg) && len(b.pkg.RequireDbt) > 0 {
+			p.cause = packageFault
+		}
+		break
+	}
+	return p
+}

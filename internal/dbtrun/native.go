@@ -1,0 +1,66 @@
+package dbtrun
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"github.com/dbtship/dbtship/internal/dbtenv"
+	"github.com/dbtship/dbtship/internal/proc"
+)
+
+// A Complaint is an error of dbt 2. Path, if any, is relative to the project or to the package that holds the file.
+type Complaint struct {
+	Message, Path string
+	Line          int
+}
+
+// ParseNative parses the project in dir with dbt 2, for DuckDB. Building is not offered, because dbt 2 would
+// download its database drivers. The project loses its packages.yml, which would have dbt 2 ask the Hub.
+func ParseNative(ctx context.Context, dbt dbtenv.Install, home, dir string, vars map[string]any) ([]Complaint, error) {
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return nil, err
+	}
+	if err := writeProfile(home, "duckdb", mapping{"type": "duckdb", "path": ":memory:", "schema": "main"}); err != nil {
+		return nil, err
+	}
+	if err := os.RemoveAll(filepath.Join(dir, "packages.yml")); err != nil {
+		return nil, err
+	}
+	flags, err := projectFlags(home, dir, vars)
+	if err != nil {
+		return nil, err
+	}
+	command := proc.Command(ctx, dbt.Native, append([]string{"parse", "--log-format", "json", "--log-path", home}, flags...)...)
+	command.Dir, command.Env = dir, append(environment(home), "DBT_DISABLE_VERSION_CHECK=true")
+	output, err := command.CombinedOutput()
+	if err == nil || ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+
+	var complaints []Complaint
+	place := regexp.MustCompile(`\s*--> (.+?)(?::(\d+))?(?::\d+)?(?: \(.*\))?\s*$`)
+	for line := range bytes.Lines(output) {
+		var event struct{ Info struct{ Level, Msg string } }
+		if json.Unmarshal(line, &event) != nil || event.Info.Level != "error" {
+			continue
+		}
+		complaint := Complaint{Message: place.ReplaceAllString(event.Info.Msg, "")}
+		if match := place.FindStringSubmatch(event.Info.Msg); match != nil {
+			complaint.Path = match[1]
+			complaint.Line, _ = strconv.Atoi(match[2])
+		}
+		complaints = append(complaints, complaint)
+	}
+	if len(complaints) == 0 {
+		var last tail
+		_, _ = last.Write(output)
+		return nil, fmt.Errorf("dbt %s ended unexpectedly (%w): %s", dbt.Version, err, &last)
+	}
+	return complaints, nil
+}
