@@ -15,6 +15,18 @@ inputs:
     description: The tag, ref or folder to compare with. By default, the highest stable version tag of this release line.
   bump:
     description: Your choice of major, minor, patch or an exact version. It is refused when the changes need more.
+  scenarios:
+    description: Further consumer runs, separated by commas. Any of flipped-vars, moved-sources, lowest-dependencies and dbt-range, or all, or none.
+  dbt-versions:
+    description: Further dbt versions to test with, separated by commas, such as 1.8, 1.10.
+  airbyte-catalog:
+    description: An Airbyte catalog that describes the source tables, relative to the workspace.
+  profile:
+    description: The dbt profile on whose warehouse to build. By default the package is built on DuckDB, in memory.
+  target:
+    description: The profile's target. By default, the one that the profile names.
+  profiles-dir:
+    description: The folder that holds profiles.yml, relative to the workspace.
   github-token:
     description: Fetches the baseline's tag when the checkout is shallow. It needs only read access to the contents.
     default: ${{ github.token }}

@@ -108,10 +108,11 @@ func (c comparisons) add(t *trial) {
 	headStubs, baseStubs := t.head.stubbed(t.base), t.base.stubbed(t.head)
 	for _, model := range built {
 		twin := t.base.twinOf(model, t.head)
-		if _, done := c[model.ID]; !done && inBase[twin] && !headStubs[model.ID] && !baseStubs[twin.ID] {
+		if _, done := c[model.ID]; !done && inBase[twin] && !headStubs[model.ID] && !baseStubs[twin.ID] &&
+			t.head.guessedColumns(model) == t.base.guessedColumns(twin) {
 			c[model.ID] = Comparison{
 				Model: model.Name, Version: model.Version,
-				Base: columnsOf(t.base.table(twin)), Head: columnsOf(t.head.table(model)),
+				Base: t.base.columnsOf(twin), Head: t.head.columnsOf(model),
 			}
 		}
 	}
@@ -140,10 +141,11 @@ func (c comparisons) lacks(t *trial) bool {
 	})
 }
 
-func columnsOf(table *dbtrun.Table) []Column {
+func (b *build) columnsOf(model *dbtrun.Node) []Column {
+	table := b.table(model)
 	columns := make([]Column, len(table.Columns))
 	for i, column := range table.Columns {
-		columns[i] = Column(column)
+		columns[i] = Column{Name: column.Name, Type: column.Type, AllNull: column.AllNull, Guessed: b.guessedTypes(model)}
 	}
 	return columns
 }

@@ -19,7 +19,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dbtship/dbtship/internal/airbyte"
 	"github.com/dbtship/dbtship/internal/dbtenv"
+	"github.com/dbtship/dbtship/internal/dbtrun"
 	"github.com/dbtship/dbtship/internal/deps"
 	"github.com/dbtship/dbtship/internal/progress"
 	"github.com/dbtship/dbtship/internal/project"
@@ -33,6 +35,12 @@ const DefaultTimeout = 30 * time.Minute
 type Options struct {
 	Dbt  dbtenv.Install
 	Deps *deps.Resolver
+	// Warehouse is where dbt builds; the zero value is an in-memory DuckDB.
+	Warehouse dbtrun.Warehouse
+	// Catalog describes the source tables that have no fixture. It may be nil.
+	Catalog *airbyte.Catalog
+	// CacheDir is dbtship's cache; empty means the default one.
+	CacheDir string
 	// Project is the test project's folder, relative to the package's. When it is empty, all are found.
 	Project string
 	// Vars are given to every run but the bare one.
@@ -62,6 +70,8 @@ type Column struct {
 	Name, Type string
 	// AllNull means that it held no value, so its type may be a guess.
 	AllNull bool
+	// Guessed means that its type may follow from a made-up table's.
+	Guessed bool
 }
 
 // Test runs head in a bare consumer and on its fixtures. base may be nil; it
@@ -89,6 +99,10 @@ func Test(ctx context.Context, head, base *project.Project, opts Options) (Resul
 		"the consumer test did not finish within %s. Look for a model that never ends, or raise test.timeout in .dbtship.yml", timeout))
 	defer cancel()
 	t := &tester{Options: opts, scratch: resolved}
+	samples := t.newSampler(limited, head, base)
+	for i := range plans {
+		plans[i].samples = samples
+	}
 	result, err := t.test(limited, plans, base)
 	switch {
 	case ctx.Err() != nil:

@@ -68,7 +68,7 @@ func (t *tester) resolve(ctx context.Context, p plan) ([]*member, *problem, erro
 			roots = append(roots, root.Tree)
 		}
 	}
-	packages, err := t.Deps.Resolve(ctx, t.Dbt.Version, roots...)
+	packages, err := t.Deps.Resolve(ctx, p.dbt.Version, roots...)
 	if conflict, ok := errors.AsType[*deps.Conflict](err); ok {
 		return nil, newProblem(packageFault, conflict.Place, conflict.Message), nil
 	}

@@ -1,8 +1,12 @@
 package consumer
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/dbtship/dbtship/internal/airbyte"
+	"github.com/dbtship/dbtship/internal/dbtenv"
+	"github.com/dbtship/dbtship/internal/dbtrun"
 	"github.com/dbtship/dbtship/internal/project"
 )
 
@@ -19,15 +23,36 @@ const (
 type plan struct {
 	name string
 	pkg  *project.Project
+	dbt  dbtenv.Install
 	// fixtures is the test project that serves as the consumer. When it is nil, the consumer is empty.
 	fixtures *project.Project
+	catalog  *airbyte.Catalog
 	vars     map[string]any
 	depth    depth
 	// claimsDuckDB is set when the maintainers test on DuckDB themselves.
 	claimsDuckDB bool
 	// evidenceOnly marks a build that is not reported and whose errors are ignored.
 	evidenceOnly bool
+	warehouse    dbtrun.Warehouse
+	samples      *sampler
+
+	// lowest installs the lowest allowed version of each dependency.
+	lowest bool
+	// focus, unless nil, limits the run to the nodes in these files and what they read.
+	focus []dbtrun.File
+	// keepsValues reads the rows of what was built, to compare them with another build's.
+	keepsValues bool
+	// then is the version to build next, over this one's tables.
+	then *project.Project
+	// reference says what sets this build apart when another is judged against it. By default that is its version.
+	reference string
 }
+
+// label names the build in "This works with ...".
+func (p plan) label() string { return cmp.Or(p.reference, p.pkg.Tree.Label) }
+
+// cacheable reports whether an earlier build of the same files can stand for this one.
+func (p plan) cacheable() bool { return p.evidenceOnly && p.then == nil && p.focus == nil }
 
 // plansFor returns the head's runs, the bare one first.
 func plansFor(head *project.Project, opts Options) ([]plan, error) {
@@ -36,8 +61,8 @@ func plansFor(head *project.Project, opts Options) ([]plan, error) {
 		return nil, err
 	}
 	claims := claimsDuckDB(head, testProjects)
-	plans := []plan{{name: "bare", pkg: head, depth: compileOnly, claimsDuckDB: claims}}
-	onFixtures := plan{name: "fixtures", pkg: head, vars: opts.Vars, depth: runTests, claimsDuckDB: claims}
+	plans := []plan{{name: "bare", pkg: head, dbt: opts.Dbt, catalog: opts.Catalog, warehouse: opts.Warehouse, depth: compileOnly, claimsDuckDB: claims}}
+	onFixtures := plan{name: "fixtures", pkg: head, dbt: opts.Dbt, catalog: opts.Catalog, warehouse: opts.Warehouse, vars: opts.Vars, depth: runTests, claimsDuckDB: claims}
 	if len(testProjects) == 0 {
 		return append(plans, onFixtures), nil
 	}

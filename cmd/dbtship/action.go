@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dbtship/dbtship/internal/actions"
+	"github.com/dbtship/dbtship/internal/dbtrun"
 	"github.com/dbtship/dbtship/internal/failure"
 	"github.com/dbtship/dbtship/internal/pipeline"
 	"github.com/dbtship/dbtship/internal/progress"
@@ -38,7 +39,10 @@ func newActionCommand() *cobra.Command {
 func runAction(ctx context.Context, runner *actions.Runner) (*report.Report, error) {
 	opts := pipeline.Options{
 		Dir: cmp.Or(runner.Input("path"), "."), Base: runner.Input("base"), Bump: runner.Input("bump"),
-		Token: runner.Input("github-token"), Dbt: os.Getenv(dbtEnvVar), Log: progress.New(runner),
+		Token: runner.Input("github-token"), Dbt: os.Getenv(dbtEnvVar), Log: progress.NewGrouped(runner),
+		AirbyteCatalog: runner.Input("airbyte-catalog"),
+		Scenarios:      items(runner.Input("scenarios")), DbtVersions: items(runner.Input("dbt-versions")),
+		Profile: dbtrun.ProfileOptions{Dir: runner.Input("profiles-dir"), Profile: runner.Input("profile"), Target: runner.Input("target")},
 	}
 	if err := runner.Mask(opts.Token); err != nil {
 		return nil, err
@@ -60,6 +64,9 @@ func runAction(ctx context.Context, runner *actions.Runner) (*report.Report, err
 	}
 	return r, errors.Join(j.write(runner, "text", r), publish(runner, r))
 }
+
+// items splits an input that is a list, with commas or on several lines.
+func items(input string) []string { return strings.Fields(strings.ReplaceAll(input, ",", " ")) }
 
 func chooseJob(command, event string) (job, error) {
 	if command == "" && slices.Contains([]string{"pull_request", "merge_group"}, event) {

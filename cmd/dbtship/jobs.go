@@ -28,21 +28,22 @@ type job struct {
 }
 
 func jobs() []job {
+	building := []string{"base", "head", "airbyte-catalog", "dbt", "timeout", "scenarios", "warehouse"}
 	return []job{
 		{
 			"check", "Test the package, find what changed, decide the version and draft the notes",
 			"  dbtship check\n  dbtship check packages/shop --base v1.4.0",
-			pipeline.Check, []string{"base", "head", "bump", "dbt", "timeout"},
+			pipeline.Check, append([]string{"bump"}, building...),
 		},
 		{
 			"diff", "Find what changed and decide the version, from the files alone",
 			"  dbtship diff\n  dbtship diff --base v1.0.0 --head v1.1.0 --format json",
-			pipeline.Diff, []string{"base", "head", "bump"},
+			pipeline.Diff, []string{"base", "head", "bump", "airbyte-catalog"},
 		},
 		{
 			"test", "Build the package in generated consumer projects with real dbt",
-			"  dbtship test\n  dbtship test --dbt .venv/bin/dbt",
-			pipeline.Test, []string{"base", "head", "dbt", "timeout"},
+			"  dbtship test\n  dbtship test --base v1.4.0 --scenarios all\n  dbtship test --profile ci --target postgres",
+			pipeline.Test, building,
 		},
 		{
 			"notes", "Draft the release notes, from the files alone",
@@ -95,6 +96,15 @@ func newJobCommand(j job) *cobra.Command {
 			flags.StringVar(&opts.Dbt, name, os.Getenv(dbtEnvVar), "your own dbt `program`, in place of the pinned one")
 		case "timeout":
 			flags.DurationVar(&opts.Timeout, name, 0, "the consumer test's time limit (default 30m)")
+		case "airbyte-catalog":
+			flags.StringVar(&opts.AirbyteCatalog, name, "", "the Airbyte catalog `file` that describes the source tables")
+		case "scenarios":
+			flags.StringSliceVar(&opts.Scenarios, name, nil, "further `runs`: flipped-vars, moved-sources, lowest-dependencies, dbt-range, all or none")
+			flags.StringSliceVar(&opts.DbtVersions, "dbt-versions", nil, "further dbt `versions` to test with, such as 1.8,1.10")
+		case "warehouse":
+			flags.StringVar(&opts.Profile.Profile, "profile", "", "build on this `profile`'s warehouse, in place of DuckDB")
+			flags.StringVar(&opts.Profile.Target, "target", "", "the profile's `target` (default: its own)")
+			flags.StringVar(&opts.Profile.Dir, "profiles-dir", "", "the `folder` that holds profiles.yml")
 		}
 	}
 	return command

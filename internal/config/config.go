@@ -49,6 +49,14 @@ type Test struct {
 	Project string `yaml:"project" jsonschema:"minLength=1"`
 	// Vars are dbt vars for the consumer projects.
 	Vars map[string]any `yaml:"vars"`
+	// VarSets are further runs on the fixtures, by name, each with these vars on top of the others.
+	VarSets map[string]map[string]any `yaml:"var-sets"`
+	// SkipCIVarSets leaves out the var sets of a test project's ci/test_scenarios.yml. Only the command line sets it.
+	SkipCIVarSets bool `yaml:"-"`
+	// Scenarios are the further runs to make.
+	Scenarios []Scenario `yaml:"scenarios"`
+	// DbtVersions are further versions of dbt to test with, as in "1.8" or "1.8.3".
+	DbtVersions []string `yaml:"dbt-versions"`
 	// Timeout limits the test's time, as in 90s, 10m or 1h30m.
 	Timeout time.Duration `yaml:"timeout"`
 }

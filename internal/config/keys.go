@@ -119,7 +119,11 @@ func (r *reader) readBumps(node *yaml.Node, where string, beforeV1 bool) {
 }
 
 func (r *reader) readTest(node *yaml.Node) {
-	r.fields(node, "test", fields{"project": r.readProject, "vars": r.readVars, "timeout": r.readTimeout})
+	r.fields(node, "test", fields{
+		"project": r.readProject, "timeout": r.readTimeout,
+		"vars":     func(n *yaml.Node) { r.config.Test.Vars = r.vars(n, "test.vars") },
+		"var-sets": r.readVarSets, "scenarios": r.readScenarios, "dbt-versions": r.readDbtVersions,
+	})
 }
 
 func (r *reader) readProject(node *yaml.Node) {

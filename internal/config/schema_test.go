@@ -45,6 +45,11 @@ func generateSchema(t *testing.T) string {
 			}
 		}
 	}
+	test := schema.Properties.Value("test").Properties
+	for _, scenario := range Scenarios {
+		test.Value("scenarios").Items.Enum = append(test.Value("scenarios").Items.Enum, scenario)
+	}
+	test.Value("dbt-versions").Items.Pattern = dbtVersionPattern
 	nameByKey(schema)
 	text, err := json.MarshalIndent(schema, "", "  ")
 	if err != nil {
@@ -132,6 +137,12 @@ func TestSchemaRefusesWhatTheReaderDoes(t *testing.T) {
 		"bump: {from-v1: {fix: none}}",
 		"test: {timeout: 600}",
 		"test: {var: {}}",
+		"test: {scenarios: [everything]}",
+		"test: {var-sets: {small: [a]}}",
+		"test: {dbt-versions: [./bin/dbt]}",
+		"test: {dbt-versions: ['1.8 --index-url x']}",
+		"test: {dbt: ./bin/dbt}",
+		"test: {profile: production}",
 	} {
 		if _, err := parse(FileName, []byte(source)); err == nil {
 			t.Errorf("the reader accepts %s", source)

@@ -9,11 +9,11 @@ import (
 
 const maxVarsDepth = 32
 
-// readVars gives values that can be written as JSON and mean what they would in dbt_project.yml.
-func (r *reader) readVars(node *yaml.Node) {
-	r.config.Test.Vars = map[string]any{}
-	for key, valueNode := range r.pairs(node, "test.vars") {
-		name := r.text(key, "a key of test.vars")
+// vars gives values that can be written as JSON and mean what they would in dbt_project.yml.
+func (r *reader) vars(node *yaml.Node, where string) map[string]any {
+	vars := map[string]any{}
+	for key, valueNode := range r.pairs(node, where) {
+		name := r.text(key, "a key of "+where)
 		if bad := retag(valueNode, maxVarsDepth); bad != nil {
 			r.faultf(bad, "the var %s uses a YAML alias or is nested more than %d deep. Write its value out plainly.", quote(name), maxVarsDepth)
 			continue
@@ -26,8 +26,9 @@ func (r *reader) readVars(node *yaml.Node) {
 		if err != nil {
 			r.faultf(valueNode, "the var %s cannot be passed to dbt. Use text, finite numbers, booleans, lists and mappings with distinct keys.", quote(name))
 		}
-		r.config.Test.Vars[name] = value
+		vars[name] = value
 	}
+	return vars
 }
 
 // retag makes yes, no, on and off booleans, as dbt's YAML 1.1 does, and keeps

@@ -75,6 +75,7 @@ func (s *session) auditRelease(ctx context.Context, from, to *pastRelease) (repo
 	if err != nil {
 		return row, err
 	}
+	before, after = withCatalogs(base, head, before, after)
 	result := changes.Compare(before, after, s.config, from.Version.String())
 	row.Changes, row.Unknown = result.Changes, result.Unknown
 	var level report.Level

@@ -6,6 +6,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dbtship/dbtship/internal/airbyte"
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/tree"
 	"github.com/dbtship/dbtship/release/bump"
@@ -24,7 +25,9 @@ func (s *session) compare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	refine(before, after, s.built)
+	refine(before, after, s.tested)
+	s.report.Findings = append(s.report.Findings, airbyte.Missing(s.catalog, after)...)
+	before, after = withCatalogs(s.base, s.head, before, after)
 
 	baseVersion := s.baseVersion()
 	r := s.report

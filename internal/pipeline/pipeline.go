@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/dbtship/dbtship/internal/dbtrun"
 	"github.com/dbtship/dbtship/internal/progress"
 	"github.com/dbtship/dbtship/internal/report"
 )
@@ -18,6 +19,12 @@ type Options struct {
 	// Dbt is the user's own dbt; empty means the pinned one.
 	Dbt     string
 	Timeout time.Duration
+	// Scenarios and DbtVersions ask for consumer runs besides the configured ones.
+	Scenarios, DbtVersions []string
+	// Profile names the warehouse to build on; zero means an in-memory DuckDB. It never comes from the package's files.
+	Profile dbtrun.ProfileOptions
+	// AirbyteCatalog is a file on disk, which takes the place of a catalog kept in the package.
+	AirbyteCatalog string
 	// Token lets a shallow checkout fetch its baseline from GitHub.
 	Token string
 	// Labels are the pull request's labels, which can raise the bump.

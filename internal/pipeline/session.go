@@ -7,6 +7,7 @@ import (
 
 	"github.com/dbtship/dbtship/checks/consumer"
 	"github.com/dbtship/dbtship/hub"
+	"github.com/dbtship/dbtship/internal/airbyte"
 	"github.com/dbtship/dbtship/internal/config"
 	"github.com/dbtship/dbtship/internal/deps"
 	"github.com/dbtship/dbtship/internal/history"
@@ -25,13 +26,15 @@ type session struct {
 	config   config.Config
 	resolver *deps.Resolver
 	files    project.Cache
+	// catalog is the one that the user named, or else the head's own. It may be nil.
+	catalog *airbyte.Catalog
 
 	head *version
 	// base and baseline are nil when there is no release yet.
 	base     *version
 	baseline *history.Release
 	commits  []history.Commit
-	built    []consumer.Comparison
+	tested   consumer.Result
 
 	report *report.Report
 }
@@ -57,6 +60,14 @@ func open(ctx context.Context, opts Options) (*session, error) {
 	if s.config, err = config.Load(s.headTree); err != nil {
 		return nil, err
 	}
+	if err := s.config.Test.Request(opts.Scenarios, opts.DbtVersions); err != nil {
+		return nil, err
+	}
+	if opts.AirbyteCatalog != "" {
+		if s.catalog, err = airbyte.ReadFile(opts.AirbyteCatalog); err != nil {
+			return nil, err
+		}
+	}
 	s.report.Dir = s.headTree.Dir
 	return s, s.config.CheckRules(changes.IDs())
 }
@@ -68,7 +79,10 @@ func (s *session) readHead(context.Context) error {
 	}
 	s.report.Package, s.report.Head = s.head.Name, s.headTree.Label
 	s.report.Findings = append([]report.Finding{}, s.head.Faults...)
-	return nil
+	if s.catalog == nil {
+		s.catalog, err = s.head.catalog()
+	}
+	return err
 }
 
 func (s *session) readBase(ctx context.Context) error {

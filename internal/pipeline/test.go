@@ -7,6 +7,7 @@ import (
 
 	"github.com/dbtship/dbtship/checks/consumer"
 	"github.com/dbtship/dbtship/internal/dbtenv"
+	"github.com/dbtship/dbtship/internal/dbtrun"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/sqlcols"
 	"github.com/dbtship/dbtship/internal/sqltype"
@@ -16,7 +17,12 @@ import (
 
 // test fills in the runs, and keeps what was built for compare.
 func (s *session) test(ctx context.Context) error {
-	dbt, err := dbtenv.Ensure(ctx, dbtenv.Options{Named: s.opts.Dbt, Offline: s.opts.Offline, Log: s.opts.Log})
+	defer s.opts.Log.Group("Consumer test")()
+	warehouse, err := dbtrun.OpenWarehouse(s.opts.Profile)
+	if err != nil {
+		return err
+	}
+	dbt, err := dbtenv.Ensure(ctx, dbtenv.Options{Named: s.opts.Dbt, Adapter: warehouse.Adapter(), Offline: s.opts.Offline, Log: s.opts.Log})
 	if err != nil {
 		return err
 	}
@@ -25,17 +31,17 @@ func (s *session) test(ctx context.Context) error {
 		base = s.base.Project
 	}
 	settings := s.config.Test
-	result, err := consumer.Test(ctx, s.head.Project, base, consumer.Options{
-		Dbt: dbt, Deps: s.resolver, Project: settings.Project, Vars: settings.Vars,
+	s.tested, err = consumer.Test(ctx, s.head.Project, base, consumer.Options{
+		Dbt: dbt, Deps: s.resolver, Warehouse: warehouse, Catalog: s.catalog, Project: settings.Project, Vars: settings.Vars,
 		Timeout: cmp.Or(s.opts.Timeout, settings.Timeout), Log: s.opts.Log,
 	})
-	s.report.Runs, s.built = result.Runs, result.Built
+	s.report.Runs = s.tested.Runs
 	return err
 }
 
 // refine gives the models the columns with which both versions were built.
-func refine(before, after *surface.Surface, built []consumer.Comparison) {
-	for _, comparison := range built {
+func refine(before, after *surface.Surface, tested consumer.Result) {
+	for _, comparison := range tested.Built {
 		key := (&project.Node{Name: comparison.Model, Version: comparison.Version}).Key()
 		if base, head := before.Models[key], after.Models[key]; base != nil && head != nil {
 			base.Built, head.Built = builtColumns(comparison.Base), builtColumns(comparison.Head)
@@ -48,7 +54,7 @@ func builtColumns(columns []consumer.Column) []sqlcols.Column {
 	for i, column := range columns {
 		built[i].Name = strings.ToLower(column.Name)
 		// DuckDB guesses the type of a column that holds no value.
-		if !column.AllNull {
+		if !column.AllNull && !column.Guessed {
 			built[i].Type = sqltype.ParseFor(world.DefaultAdapter, column.Type)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dbtship/dbtship/internal/airbyte"
 	"github.com/dbtship/dbtship/internal/infer"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/surface"
@@ -17,6 +18,9 @@ import (
 // A version is the package at one commit or folder, with what has been worked out about it.
 type version struct {
 	*project.Project
+
+	// catalog returns the Airbyte catalog kept in the package, or nil.
+	catalog func() (*airbyte.Catalog, error)
 
 	loadDependencies sync.Once
 	dependencies     []*project.Project
@@ -29,7 +33,18 @@ func (s *session) read(snapshot tree.Snapshot) (*version, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &version{Project: p}, nil
+	return &version{Project: p, catalog: sync.OnceValues(func() (*airbyte.Catalog, error) { return airbyte.Find(p) })}, nil
+}
+
+// withCatalogs adds the columns of each version's own catalog to its sources.
+// One that cannot be read counts as absent, since a past release cannot be mended.
+func withCatalogs(base, head *version, before, after *surface.Surface) (_, _ *surface.Surface) {
+	if base == nil {
+		return before, after
+	}
+	baseCatalog, _ := base.catalog()
+	headCatalog, _ := head.catalog()
+	return airbyte.Apply(baseCatalog, before, headCatalog, after)
 }
 
 // atHand returns the dependencies that can be read. One that cannot is absent, like one that is not there.

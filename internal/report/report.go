@@ -34,8 +34,10 @@ type Report struct {
 	Unknown  []Unknown `json:"unknown,omitzero"`
 	Findings []Finding `json:"findings,omitzero"`
 	Runs     []Run     `json:"runs,omitzero"`
-	Releases []Release `json:"releases,omitzero"`
-	Notes    string    `json:"notes,omitempty"`
+	// DataChanges is computed when both versions were built on the same fixtures.
+	DataChanges []DataChange `json:"data_changes,omitzero"`
+	Releases    []Release    `json:"releases,omitzero"`
+	Notes       string       `json:"notes,omitempty"`
 }
 
 // A Change is one difference between two surfaces.

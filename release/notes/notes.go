@@ -44,6 +44,7 @@ func describeUpgrade(doc *markdown.Document, r *report.Report, commits commitLin
 	// What only a commit or a label calls breaking is as unexamined as what is undecided.
 	markedBreaking := len(changes.Breaking) == 0 && (r.Level == report.Breaking || len(commits.breaking) > 0)
 	doc.Add(refreshHeadline(changes, markedBreaking || len(r.Unknown) > 0) + " " + countHeadline(changes, len(r.Unknown), markedBreaking))
+	doc.Add(differentResults(r.DataChanges))
 	doc.Section("Breaking changes", breakingTable(changes.Breaking), markdown.List(commits.breaking))
 	doc.Section("Upgrading", upgrading(changes)...)
 	doc.Section("Accepted changes", introduced("The maintainers accepted these without a larger version.", accepted(changes.Accepted))...)
@@ -77,6 +78,22 @@ func countHeadline(changes digest.Digest, undecided int, markedBreaking bool) st
 		return headline + ". **The maintainers mark this release as breaking.**"
 	}
 	return headline + "."
+}
+
+// differentResults names models only, since the fixtures' values mean nothing to a consumer.
+func differentResults(changes []report.DataChange) string {
+	const mostNames = 10
+	if len(changes) == 0 {
+		return ""
+	}
+	var names []string
+	for _, change := range changes[:min(len(changes), mostNames)] {
+		names = append(names, markdown.Code(change.Model))
+	}
+	if len(changes) > mostNames {
+		names = append(names, digest.Count(len(changes)-mostNames, "more model"))
+	}
+	return "**Your results may change.** On the same test data, this release gives other rows or values in " + joinAnd(names) + "."
 }
 
 func breakingTable(entries []digest.Entry) string {

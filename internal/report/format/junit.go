@@ -53,6 +53,9 @@ func writeJUnit(w io.Writer, r *report.Report) error {
 	if r.Runs != nil {
 		suites.add("consumer test", runCases(r))
 	}
+	if len(r.DataChanges) > 0 {
+		suites.add("different results", dataCases(r.DataChanges))
+	}
 	if next := nextVersion(r); next != "" {
 		output := join(" ", digest.Sentence(next), versionReasons(r, digest.Of(r.Changes)))
 		suites.add("version", []junitCase{{Name: "next version", Output: output}})
@@ -98,6 +101,14 @@ func findingCases(findings []report.Finding) []junitCase {
 			test.Output = string(finding.Severity) + ": " + finding.Message
 		}
 		cases = append(cases, test)
+	}
+	return cases
+}
+
+func dataCases(changes []report.DataChange) []junitCase {
+	var cases []junitCase
+	for _, change := range changes {
+		cases = append(cases, junitCase{Name: change.Model, File: change.File, Line: change.Line, Output: join("\n", digest.Data(change)...)})
 	}
 	return cases
 }

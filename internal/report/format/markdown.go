@@ -29,6 +29,7 @@ func renderMarkdown(r *report.Report) string {
 	doc.Section("Releases", releaseTable(r.Releases))
 	doc.Section("Problems", table(gravestFirst(r.Findings), findingRow, "Severity", "Where", "Problem", "Rule")...)
 	doc.Section("Consumer test", runBlocks(r.Runs)...)
+	doc.Section(dataTitle, table(r.DataChanges, dataRow, "Model", "Difference")...)
 	doc.Section("Breaking changes", table(changes.Breaking, breakingRow, "What", "Old", "New", "Upgrade", "Where")...)
 	if command := changes.RefreshCommand(); command != "" {
 		doc.Section("Consumers must run", markdown.Fence("sh", markdown.Printable(command)))
@@ -87,6 +88,14 @@ func unknownRow(u report.Unknown) []string {
 
 func acceptedRow(e digest.Entry) []string {
 	return []string{markdown.Cell(e.Text()), markdown.Cell(e.Accepted)}
+}
+
+func dataRow(change report.DataChange) []string {
+	sentences := digest.Data(change)
+	for i, sentence := range sentences {
+		sentences[i] = markdown.Cell(sentence)
+	}
+	return []string{markdown.CodeCell(change.Model), join("<br>", sentences...)}
 }
 
 func runRow(run report.Run) []string {

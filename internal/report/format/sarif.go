@@ -31,6 +31,9 @@ func sarifLog(r *report.Report, dir string) *sarif.Report {
 	if r.Runs != nil && len(r.Runs) == 0 {
 		alerts.add(runRule, "error", noRuns, report.Place{})
 	}
+	for _, change := range r.DataChanges {
+		alerts.add("different-results", "note", "`"+change.Model+"` gives different results on the same fixtures. "+join(" ", digest.Data(change)...), change.Place)
+	}
 	changes := digest.Of(r.Changes)
 	for _, entry := range changes.Breaking {
 		alerts.addChange(entry, "warning", "Breaking: "+join(" ", append([]string{entry.Text()}, entry.Steps()...)...))

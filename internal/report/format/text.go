@@ -19,6 +19,7 @@ func renderText(r *report.Report, opts Options) string {
 	t.releases(r.Releases)
 	t.findings(r.Findings)
 	t.runs(r.Runs)
+	t.data(r.DataChanges)
 	// A first release's notes already list what it offers.
 	if !r.FirstRelease || r.Notes == "" {
 		t.changes(changes, r.Unknown)
@@ -65,6 +66,18 @@ func (t *terminal) runs(runs []report.Run) {
 		for _, failure := range run.Failures {
 			t.line(4, bold, cmp.Or(join("  ", location(failure.Place), failure.Node), "dbt said:"))
 			t.quote(6, failure.Message)
+		}
+	}
+}
+
+func (t *terminal) data(changes []report.DataChange) {
+	if len(changes) > 0 {
+		t.heading(yellow, fmt.Sprintf("%s (%d)", dataTitle, len(changes)))
+	}
+	for _, change := range changes {
+		t.line(2, bold, join("  ", change.Model, location(change.Place)))
+		for _, sentence := range digest.Data(change) {
+			t.paragraph(4, plain, "", sentence)
 		}
 	}
 }

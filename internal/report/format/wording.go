@@ -10,7 +10,10 @@ import (
 	"github.com/dbtship/dbtship/internal/report/format/digest"
 )
 
-const noRuns = "Nothing could be tested."
+const (
+	noRuns    = "Nothing could be tested."
+	dataTitle = "Different results on the same fixtures"
+)
 
 // verdict says in a word whether the package passed, and why. It is empty
 // when the command judged only the changes.
