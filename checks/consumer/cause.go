@@ -54,7 +54,7 @@ func (b *build) causeOf(in incident) cause {
 	default:
 		found = b.jinjaCause(in)
 	}
-	if found == packageFault && !b.blamesPackage(in) {
+	if found == packageFault && (!b.blamesPackage(in) || b.translated(in.node) && !isJinjaSyntax(in.message)) {
 		return unexplained
 	}
 	return found
@@ -83,7 +83,7 @@ func (b *build) jinjaCause(in incident) cause {
 		return packageFault
 	case pattern(`In dispatch: No macro named|not implemented for (this )?adapter|No materialization '.*' was found for adapter|incremental strategy|No module named`).MatchString(in.message):
 		return b.unimplementedCause(in)
-	case strings.Contains(in.message, "which is disabled") && b.enablesByAdapter():
+	case strings.Contains(in.message, "which is disabled") && len(b.adapterConditions()) > 0:
 		return otherDialect
 	case attribute != "" && regexp.MustCompile(`\b(target|adapter|this)\.`+attribute+`\b`).MatchString(code):
 		return otherDialect
@@ -122,8 +122,8 @@ func (b *build) unimplementedCause(in incident) cause {
 	return otherDialect
 }
 
-// enablesByAdapter reports whether the package switches any node on or off by the kind of warehouse.
-func (b *build) enablesByAdapter() bool {
+// adapterConditions returns the lines on which the package switches nodes on or off by the kind of warehouse.
+func (b *build) adapterConditions() (lines []string) {
 	files := []string{b.pkg.Settings.File}
 	for _, node := range b.pkg.Nodes {
 		if node.Template != nil {
@@ -135,9 +135,10 @@ func (b *build) enablesByAdapter() bool {
 	}
 	repository := b.pkg.Tree
 	repository.Dir = "."
-	return slices.ContainsFunc(distinct(files), func(file string) bool {
-		return slices.ContainsFunc(pattern(`\benabled\b.*`).FindAllString(readText(repository, file), -1), asksAdapter)
-	})
+	for _, file := range distinct(files) {
+		lines = append(lines, filter(pattern(`\benabled\b.*`).FindAllString(readText(repository, file), -1), asksAdapter)...)
+	}
+	return lines
 }
 
 // readsWarehouse reports whether a node's Jinja depends on what tables exist or hold.

@@ -1,5 +1,7 @@
 package consumer
 
+import "github.com/dbtship/dbtship/internal/project"
+
 // These tell a slip from SQL that is right on another warehouse. They only
 // ever excuse a failure, so they err towards saying yes.
 
@@ -37,4 +39,20 @@ func hasForeignSyntax(sql string) bool {
 		return " "
 	})
 	return pattern(syntax).MatchString(code)
+}
+
+// declaredAdapters returns the adapters that the profiles and lists of a package and its test projects name.
+func declaredAdapters(pkg *project.Project, testProjects []*project.Project) []string {
+	var adapters []string
+	for _, p := range append([]*project.Project{pkg}, testProjects...) {
+		for _, name := range []string{"supported_adapters.env", "profiles.yml", "ci/profiles.yml", "ci/sample.profiles.yml"} {
+			if p == nil {
+				continue
+			}
+			for _, match := range pattern(`(?m)^\s*type:\s*["']?(\w+)|^SUPPORTED_ADAPTERS=(.*)`).FindAllStringSubmatch(readText(p.Tree, name), -1) {
+				adapters = append(adapters, pattern(`\w+`).FindAllString(match[1]+match[2], -1)...)
+			}
+		}
+	}
+	return distinct(adapters)
 }

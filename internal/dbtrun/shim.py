@@ -1,0 +1,221 @@
+"""Lets code that was written for another warehouse run on DuckDB or Postgres.
+
+A node first runs as it is. Only if it fails is it tried again: without the
+configs of other adapters, with the macros and branches that the package has for
+another warehouse, or with its SQL mended. So what a node gets depends on its
+own code alone, and is the same in every build.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import shim_config
+import shim_dialect
+import shim_macros
+import tables
+from shim_state import Attempt, Use, current, session
+from shim_statement import Repair, Transaction, headline
+
+Json = dict[str, Any]
+
+
+def enable(_driver: Any, policy: Json) -> None:
+    session.warehouse, session.declared, session.pose = policy["Warehouse"], policy["Declared"] or [], policy["Pose"]
+    for known in (session.used, session.ephemeral, session.guessed):
+        known.clear()
+    if session.warehouse:
+        install()
+
+
+def report(_driver: Any, _argument: None) -> list[Json]:
+    used = session.used
+    return [{"node": node, "kind": kind, "name": name} for node in sorted(used) for kind, name in sorted(used[node])]
+
+
+def query(driver: Any, request: Json) -> list[Json]:
+    """Runs statements that hold a node's SQL. This is a trial, so what it uses is not reported."""
+    attempt = Attempt(driver.manifest.nodes[request["node"]], driver.manifest, session.pose)
+
+    def execute(sql: str) -> Json:
+        (answer,) = tables.query(driver, [sql])
+        if "error" in answer:
+            raise import_module("dbt.exceptions").DbtRuntimeError(answer["error"])
+        return answer
+
+    def answer(sql: str) -> Any:
+        try:
+            try:
+                return execute(sql)
+            except Exception as error:
+                if not session.warehouse or not shim_dialect.may_be_dialect(str(error), sql):
+                    raise
+                return Repair(attempt, sql, execute).run(error)
+        except Exception as error:  # noqa: BLE001 - execute raises it
+            return {"error": getattr(error, "msg", str(error))}
+
+    return [answer(sql) for sql in request["statements"] or []]
+
+
+def wrap(module: str, owner: str, name: str, wrapper: Callable[..., Any]) -> None:
+    cls = getattr(import_module(module), owner)
+    original = getattr(cls, name)
+
+    @functools.wraps(original)
+    def method(*args: Any, **kwargs: Any) -> Any:
+        return wrapper(original, *args, **kwargs) if session.warehouse else original(*args, **kwargs)
+
+    setattr(cls, name, method)
+
+
+@functools.cache
+def install() -> None:
+    providers = "dbt.context.providers"
+    wrap("dbt.task.base", "BaseRunner", "compile_and_execute", run_node)
+    wrap("dbt.task.run", "RunTask", "get_hook_sql", render_hook)
+    wrap(providers, "BaseDatabaseWrapper", "dispatch", shim_macros.dispatch)
+    wrap(providers, "BaseDatabaseWrapper", "type", lambda original, db: shim_macros.pose() or original(db))
+    wrap("dbt.config.profile", "Profile", "to_target_dict", lambda original, p: shim_macros.Target(original(p)))
+    wrap("dbt.adapters.sql.connections", "SQLConnectionManager", "add_query", add_query)
+    wrap(providers, "RuntimeDatabaseWrapper", "__getattr__", watch_quotes)
+
+
+def watch_quotes(original: Any, db: Any, name: str) -> Any:
+    """In BigQuery's SQL, only this tells a name that dbt quoted from a string."""
+    member, attempt = original(db, name), current.attempt
+    if name != "quote" or attempt is None:
+        return member
+
+    def quote(identifier: Any) -> Any:
+        attempt.quoted.add(str(identifier))
+        return member(identifier)
+
+    return quote
+
+
+def run_node(original: Any, runner: Any, manifest: Any, ctx: Any) -> Any:
+    result, attempt = try_in_turn(runner.node, manifest, lambda: original(runner, manifest, ctx))
+    if runner.node.is_ephemeral_model:
+        session.ephemeral[runner.node.unique_id] = attempt
+    return result
+
+
+def render_hook(original: Any, task: Any, adapter: Any, hook: Any, *args: Any, **kwargs: Any) -> Any:
+    sql, current.hook = try_in_turn(hook, task.manifest, lambda: original(task, adapter, hook, *args, **kwargs))
+    current.hook.first = False
+    return sql
+
+
+def try_in_turn(node: Any, manifest: Any, run: Callable[[], Any]) -> tuple[Any, Attempt]:
+    """Returns what the first attempt that works gives, or raises the error of the first that got further."""
+    configs: set[Use] = set()
+    first = chosen = Attempt(node, manifest, session.pose, first=True)
+    result, error = run_attempt(first, run, configs)
+    if error is not None:
+        original = headline(error)
+        for attempt in later_attempts(first, str(error)):
+            forget_compiled(attempt)
+            result, failure = run_attempt(attempt, run, configs)
+            if failure is None or (chosen is first and headline(failure) != original):
+                chosen, error = attempt, failure
+            if failure is None:
+                break
+        if chosen is not first:
+            forget_compiled(chosen, keep=node)
+    if chosen.pose and chosen.branches_for(chosen.pose):
+        chosen.used.add(("branch", chosen.pose))
+    chosen.used |= configs | session.used.get(node.unique_id, set())
+    session.used[node.unique_id] = chosen.used
+    if error is not None:
+        raise error
+    return result, chosen
+
+
+def run_attempt(attempt: Attempt, run: Callable[[], Any], configs: set[Use]) -> tuple[Any, Exception | None]:
+    outer, current.attempt = current.attempt, attempt
+    try:
+        while True:
+            try:
+                return run(), None
+            except Exception as error:  # noqa: BLE001 - Jinja lets errors of any class through
+                changes = shim_config.replacements(attempt.node, str(error))
+                if not changes:
+                    return None, error
+                configs.add(("config", next(iter(changes))))
+                for key, value in changes.items():
+                    attempt.node.config[key] = value
+                forget_compiled(attempt)
+    finally:
+        current.attempt = outer
+
+
+def later_attempts(first: Attempt, error: str) -> list[Attempt]:
+    def posing(warehouse: str, fills_empty: bool = True) -> Attempt:
+        return Attempt(first.node, first.manifest, warehouse, fills_empty=fills_empty)
+
+    attempts = []
+    name = re.escape(shim_dialect.missing_name(error))
+    in_a_branch = name and re.search(rf"(?i)\b(as|set)\s+{name}\b|\b{name}\s+as\s*\(", first.branching_code())
+    if in_a_branch or shim_dialect.may_be_dialect(error, first.sql):
+        if first.has_code_for("postgres"):
+            attempts += map(posing, ["postgres", first.pose] if first.sql else ["postgres"])
+        elif in_a_branch or not first.sql or "syntax error" in error:
+            # Nothing was meant for this warehouse: the default refuses, or the branches leave a gap.
+            others = filter(first.has_code_for, (*session.declared, *shim_dialect.DIALECTS))
+            attempts += map(posing, list(others)[:1])
+    # An empty default may be all that a model needs, while a hook that does nothing would only seem to work.
+    if any(kind == "filled" for kind, _ in first.used) and str(first.node.resource_type) != "operation":
+        attempts.append(posing(first.pose, fills_empty=False))
+    return attempts
+
+
+def forget_compiled(attempt: Attempt, keep: Any = None) -> None:
+    """dbt keeps what it compiled for a node and for the ephemeral models in it."""
+    for node in shim_dialect.inlined(attempt.manifest, attempt.node):
+        if node is not keep and hasattr(node, "extra_ctes"):
+            node.compiled, node.extra_ctes_injected, node.extra_ctes = False, False, []
+
+
+def add_query(
+    original: Any, connections: Any, sql: str, auto_begin: bool = True, bindings: Any = None, *args: Any, **kwargs: Any
+) -> Any:
+    connection = connections.get_thread_connection()
+    if current.transaction is None or current.transaction.connection is not connection:
+        current.transaction = Transaction(connection)
+    transaction = current.transaction
+    transaction.before_statement(auto_begin)
+    if sql in ("BEGIN", "COMMIT"):
+        return original(connections, sql, auto_begin, bindings, *args, **kwargs)
+
+    def execute(sql: str) -> Any:
+        is_open = transaction.open
+        try:
+            result = original(connections, sql, auto_begin, bindings, *args, **kwargs)
+        finally:
+            # dbt may have sent a BEGIN through here meanwhile.
+            transaction.open = is_open
+        transaction.statements.append((sql, bindings))
+        return result
+
+    def execute_again(sql: str) -> Any:
+        transaction.restore()
+        return execute(sql)
+
+    try:
+        return execute(sql)
+    except Exception as error:
+        attempt, hook = current.attempt, current.hook
+        if attempt is None and hook and (hook.node.compiled_code or "").strip() in sql:
+            attempt = hook
+        if attempt is None:
+            raise
+        attempt.sql = sql
+        if bindings or not shim_dialect.may_be_dialect(str(error), sql):
+            raise
+        if attempt.first and attempt.has_code_for("postgres"):
+            raise
+        return Repair(attempt, sql, execute_again).run(error)
