@@ -37,7 +37,7 @@ func (b *build) feedSources(dbt *dbtrun.Session) error {
 	sources := b.manifest.Of(dbtrun.Source)
 	fixtures := b.fixturesFor(sources)
 	prepared := filter(b.manifest.Lineage(slices.Collect(maps.Values(fixtures))...), func(n *dbtrun.Node) bool {
-		return n.Kind == dbtrun.Model
+		return n.Kind == dbtrun.Model && b.pending(n)
 	})
 	if err := b.recordEarly(dbt.Build(prepared)); err != nil {
 		return err

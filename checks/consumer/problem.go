@@ -34,6 +34,8 @@ type problem struct {
 	node *dbtrun.Node
 	// presumed is set when DuckDB is no excuse, so that only a baseline that fails too clears the package.
 	presumed bool
+	// invented is set when made-up rows, columns or types could have caused it.
+	invented bool
 	// vars and envVars are what a missingConfig needs.
 	vars, envVars []string
 }
@@ -88,7 +90,12 @@ func (b *build) diagnose() []*problem {
 			p.cause, p.Message = missingConfig, needs(p.vars, p.envVars)
 		} else {
 			p.cause = b.causeOf(in)
-			p.presumed = b.presumed(in)
+			p.presumed, p.invented = b.presumed(in), b.inventionMayExplain(in, p.cause)
+			if !p.invented {
+				p.Message += b.catalogNote(in)
+			} else if p.cause == packageFault {
+				p.cause = unexplained
+			}
 		}
 		problems = append(problems, p)
 	}
@@ -100,6 +107,9 @@ func (b *build) diagnose() []*problem {
 func (b *build) presumed(in incident) bool {
 	if in.node == nil {
 		return b.claimsDuckDB && in.origin.from(b.pkg)
+	}
+	if b.shimmed(in.node) {
+		return false
 	}
 	lineage := b.manifest.Lineage(in.node)
 	code := b.manifest.Calls(lineage...)

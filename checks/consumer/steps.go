@@ -12,7 +12,14 @@ func (b *build) steps() []func(*dbtrun.Session) error {
 	if b.depth == compileOnly {
 		return []func(*dbtrun.Session) error{b.addDatabases, b.compile}
 	}
-	steps := []func(*dbtrun.Session) error{b.addDatabases, b.seed, b.feedSources, b.inspect, b.buildModels, b.inspect}
+	steps := []func(*dbtrun.Session) error{b.addDatabases, b.seed, b.feedSources, b.inspect}
+	if b.invented.designOnly {
+		return append(steps, func(dbt *dbtrun.Session) (err error) {
+			b.invented.design, err = b.design(dbt)
+			return err
+		})
+	}
+	steps = append(steps, b.inventSources, b.buildModels, b.inspect)
 	if b.depth == runTests {
 		steps = append(steps, b.test)
 	}
@@ -22,11 +29,17 @@ func (b *build) steps() []func(*dbtrun.Session) error {
 func (b *build) compile(dbt *dbtrun.Session) error { return b.record(dbt.Compile()) }
 
 func (b *build) seed(dbt *dbtrun.Session) error {
-	if len(b.manifest.Of(dbtrun.Seed)) == 0 {
+	seeds := b.manifest.Of(dbtrun.Seed)
+	switch pending := filter(seeds, b.pending); {
+	case len(pending) == 0:
 		return nil
+	case len(pending) < len(seeds):
+		return b.recordEarly(dbt.Build(pending))
 	}
 	return b.recordEarly(dbt.Seed())
 }
+
+func (b *build) pending(n *dbtrun.Node) bool { return b.results[n.ID].Status == "" }
 
 // buildModels leaves out what reads a node that failed. Without a test project
 // it also leaves out what reads a missing source, which could only fail or come out empty.
@@ -37,7 +50,7 @@ func (b *build) buildModels(dbt *dbtrun.Session) error {
 	}
 	blocked := b.manifest.Downstream(missing...)
 	return b.record(dbt.Build(filter(b.manifest.Of(dbtrun.Model, dbtrun.Snapshot, dbtrun.Function), func(n *dbtrun.Node) bool {
-		return !blocked[n.ID] && (!n.Stored() || b.results[n.ID].Status == "")
+		return !blocked[n.ID] && (!n.Stored() || b.pending(n))
 	})))
 }
 

@@ -62,16 +62,26 @@ func (b *build) tallyCompiled(run *report.Run) {
 }
 
 func (b *build) passedSummary(run report.Run) string {
+	if b.parseOnly() {
+		return "The package installs and dbt 2 parses it. Nothing was built, because dbt 2 downloads its database drivers."
+	}
 	if b.depth == compileOnly {
-		summary := "The package installs and parses, and " + count(run.ModelsCompiled, "model") + " compiled."
+		summary := "The package installs and parses, and " + count(run.ModelsCompiled, "model") + " compiled. This run builds nothing."
 		if run.ModelsSkipped > 0 {
 			summary += fmt.Sprintf(" Another %d can compile only once the tables exist.", run.ModelsSkipped)
 		}
 		return summary
 	}
 	summary := "Built " + count(run.ModelsBuilt, "model")
+	var inputs []string
 	if run.SeedsLoaded > 0 {
-		summary += " on " + count(run.SeedsLoaded, "seed")
+		inputs = append(inputs, count(run.SeedsLoaded, "seed"))
+	}
+	if b.invented.any() {
+		inputs = append(inputs, count(len(b.invented.tables), "made-up source table"))
+	}
+	if len(inputs) > 0 {
+		summary += " on " + strings.Join(inputs, " and ")
 	}
 	if run.TestsPassed > 0 {
 		summary += " and passed " + count(run.TestsPassed, "test")
@@ -81,6 +91,13 @@ func (b *build) passedSummary(run report.Run) string {
 		summary += " " + count(run.TestsWarned, "test") + " warned."
 	}
 	return summary + emptyNote(run) + b.unfedNote(b.countedModels())
+}
+
+func (b *build) inventedNote() string {
+	if !b.invented.any() {
+		return ""
+	}
+	return " A test project with a seed for each source table would take the place of the " + count(len(b.invented.tables), "made-up table") + "."
 }
 
 // hookNote names a macro of the package that a hook calls in vain.
@@ -121,6 +138,9 @@ func (b *build) brokenSummary(faults []*problem) string {
 	case b.depth == compileOnly:
 		return failures(faults) + " to compile in a project that supplies nothing. The package must define or declare all that it uses."
 	}
+	if b.invented.any() {
+		return failures(faults) + " in a way that the made-up source tables do not explain."
+	}
 	return failures(faults) + " on the package's own fixtures."
 }
 
@@ -140,6 +160,8 @@ func (b *build) configSummary(problems []*problem) string {
 
 func (b *build) excusedSummary(problems []*problem, run report.Run) string {
 	switch {
+	case strings.HasPrefix(problems[0].Message, "Nothing was run, because"):
+		return problems[0].Message
 	case b.members == nil:
 		return "The package does not allow dbt " + b.dbtVersion + ", so nothing was run."
 	case b.manifest == nil && problems[0].cause == otherDialect:
@@ -157,8 +179,15 @@ func (b *build) excusedSummary(problems []*problem, run report.Run) string {
 		{unexplained, "for a reason that may lie with DuckDB or the fixtures, and nothing shows a regression"},
 	}
 	var sentences []string
+	if b.depth > compileOnly && run.ModelsBuilt > 0 {
+		sentences = append(sentences, fmt.Sprintf("Built %d of %s.", run.ModelsBuilt, count(len(b.countedModels()), "model")))
+	}
+	invented := filter(problems, func(p *problem) bool { return p.invented })
+	if len(invented) > 0 {
+		sentences = append(sentences, failures(invented)+" on made-up tables, whose rows or types may be the reason."+b.inventedNote())
+	}
 	for _, reason := range reasons {
-		if matching := filter(problems, func(p *problem) bool { return p.cause == reason.cause }); len(matching) > 0 {
+		if matching := filter(problems, func(p *problem) bool { return p.cause == reason.cause && !p.invented }); len(matching) > 0 {
 			sentences = append(sentences, failures(matching)+" "+reason.text+".")
 		}
 	}

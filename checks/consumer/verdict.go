@@ -50,10 +50,12 @@ func judge(t *trial) report.Run {
 
 // blames reports whether a problem makes the run broken.
 func (t *trial) blames(p *problem) bool {
-	switch p.cause {
-	case packageFault:
+	switch {
+	case p.invented:
+		return false
+	case p.cause == packageFault:
 		return true
-	case unexplained, otherDialect:
+	case p.cause == unexplained, p.cause == otherDialect:
 		passed, failed := t.onBaseline(p)
 		return p.cause == unexplained && passed || p.presumed && !failed
 	default:
@@ -63,7 +65,7 @@ func (t *trial) blames(p *problem) bool {
 
 // hingesOnBaseline reports whether the baseline's build could change what blames says.
 func (p *problem) hingesOnBaseline() bool {
-	return p.cause == unexplained || p.cause == otherDialect && p.presumed
+	return !p.invented && (p.cause == unexplained || p.cause == otherDialect && p.presumed)
 }
 
 // onBaseline says how the thing that failed fared with the baseline. Both are false when it did not run.
@@ -86,9 +88,9 @@ func (t *trial) onBaseline(p *problem) (passed, failed bool) {
 func (t *trial) history(p *problem) string {
 	switch passed, failed := t.onBaseline(p); {
 	case passed:
-		return " (This works with " + t.base.pkg.Tree.Label + ".)"
+		return " (This works with " + t.base.label() + ".)"
 	case failed:
-		return " (This fails with " + t.base.pkg.Tree.Label + " too.)"
+		return " (This fails with " + t.base.label() + " too.)"
 	}
 	return ""
 }
@@ -101,6 +103,9 @@ func (b *build) onlyLacksTables(p *problem) bool {
 // doubt says why a run in which nothing failed still proves nothing. It is empty when the run passed.
 func (b *build) doubt(run report.Run) string {
 	const addFixtures = " Add a test project that installs the package with `local:` and has a seed for each source table."
+	if b.parseOnly() {
+		return ""
+	}
 	if b.depth == compileOnly {
 		switch {
 		case run.ModelsSkipped > 0 && run.ModelsCompiled == 0:
@@ -114,7 +119,7 @@ func (b *build) doubt(run report.Run) string {
 	sources := b.sourcesOf(models...)
 	switch {
 	case run.ModelsSkipped > 0 && b.fixtures == nil:
-		return fmt.Sprintf("There is no test project, and %d of %s read source tables, so they were not built.",
+		return fmt.Sprintf("There is no test project, and %d of %s read source tables that could not be made up, so they were not built.",
 			run.ModelsSkipped, count(len(models), "model")) + addFixtures
 	case run.ModelsSkipped > 0:
 		return fmt.Sprintf("dbt skipped %d of %s.", run.ModelsSkipped, count(len(models), "model"))
@@ -127,7 +132,7 @@ func (b *build) doubt(run report.Run) string {
 	case b.hookNote() != "":
 		return "Nothing failed, but part of the package did not run." + b.hookNote() + emptyNote(run)
 	case len(models) > 0 && run.ModelsEmpty == run.ModelsBuilt:
-		return "Every model is empty, so its SQL was not tried on any data." + b.unfedNote(models)
+		return "Every model is empty, so its SQL was not tried on any data." + b.unfedNote(models) + b.inventedNote()
 	case len(sources) > 0 && !slices.ContainsFunc(sources, b.hasRows):
 		return "No source table has rows, so the models were not tried on any data." + b.unfedNote(models)
 	}
