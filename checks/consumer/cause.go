@@ -49,7 +49,7 @@ func (b *build) causeOf(in incident) cause {
 		return unexplained
 	case b.manifest == nil && in.origin.from(b.pkg) && len(in.origin.faults()) > 0:
 		return packageFault
-	case isFromDuckDB(in.message):
+	case isFromWarehouse(in.message):
 		found = b.sqlCause(in)
 	default:
 		found = b.jinjaCause(in)
@@ -150,7 +150,7 @@ func (b *build) readsWarehouse(n *dbtrun.Node) bool {
 
 func raisesOnPurpose(in incident) bool {
 	accident := pattern(`is undefined|has no attribute|takes no keyword argument|takes not more than`).MatchString(in.message)
-	return strings.Contains(in.origin.jinja(), "exceptions.raise_") && !accident && !isJinjaSyntax(in.message) && !isFromDuckDB(in.message)
+	return strings.Contains(in.origin.jinja(), "exceptions.raise_") && !accident && !isJinjaSyntax(in.message) && !isFromWarehouse(in.message)
 }
 
 func isJinjaSyntax(message string) bool {

@@ -1,21 +1,23 @@
 package consumer
 
-import "github.com/dbtship/dbtship/internal/project"
+import (
+	"slices"
+
+	"github.com/dbtship/dbtship/internal/dbtrun"
+	"github.com/dbtship/dbtship/internal/project"
+)
 
 // These tell a slip from SQL that is right on another warehouse. They only
 // ever excuse a failure, so they err towards saying yes.
 
-// isForeignFunction reports whether another warehouse may have a function of this name.
-func isForeignFunction(name string) bool {
+// isForeignFunction reports whether another warehouse may have a function of
+// this name: sqlglot knows it, or it is in a family of which sqlglot knows only some.
+func (b *build) isForeignFunction(name string) bool {
 	const families = `try|safe|to|from|as|is|get|parse|format|json|jsonb|xml|array|object|map|struct|regexp|regex|date|time|unix|current|` +
-		`st|h3|approx|hll|bit|bool|percentile|generate|convert|collect|str|char|base64|hex|sha|md5|uuid|url|net|pg|system|ai|ml|seq|div|nvl`
-	const names = `iff|iif|len|zeroifnull|nullifzero|equal_null|sysdate|add_months|months_between|next_day|previous_day|last_day|trunc\w*|` +
-		`initcap|editdistance|soundex|split\w*|substring_index|patindex|locate|find_in_set|elt|space|stuff|startswith|endswith|contains_substr|` +
-		`concat_\w+|listagg|count_big|logical_(and|or)|ratio_to_report|width_bucket|conditional_\w+|min_by|max_by|variance_\w+|farm_fingerprint|` +
-		`\w*hash\w*|checksum|crc32|newid|rand\w*|uniform|normal|square|pmod|ieee_divide|lax_\w+|strip_null_value|flatten|explode\w*|posexplode\w*|` +
-		`named_struct|sequence|size|sort_array|slice|transform|eomonth|year\w+|dayof\w+|weekof\w+|make_\w+|num_\w+|btrim|quote_\w+|` +
-		`identifier|error|raise_error|session_user|string|int64|float64|number|numeric|result_scan|last_query_id|uniq\w*|multiif|element_at`
-	return pattern(`(?i)^((` + families + `)\w*|` + names + `)$`).MatchString(name)
+		`st|h3|approx|hll|bit|bool|percentile|generate|convert|collect|str|char|base64|hex|sha|md5|uuid|url|net|pg|system|ai|ml|seq|div|nvl|` +
+		`conditional_|quote_|num_|make_|lax_|split|\w*hash`
+	const names = `patindex|ratio_to_report|checksum|crc32|pmod|error|raise_error|result_scan|last_query_id`
+	return slices.Contains(b.shimming.names(dbtrun.ShimForeign), name) || pattern(`^((`+families+`)\w*|`+names+`)$`).MatchString(name)
 }
 
 // isForeignKeyword reports whether a word that DuckDB took for a column is a date part, a type or a pseudo-column elsewhere.

@@ -23,7 +23,7 @@ func (b *build) locate(in incident) report.Place {
 			return fault
 		}
 	}
-	if in.node != nil && in.node.Test != "" && (len(frames) == 1 || isFromDuckDB(in.message)) {
+	if in.node != nil && in.node.Test != "" && (len(frames) == 1 || isFromWarehouse(in.message)) {
 		return b.placeOfTest(in.node, frames[len(frames)-1])
 	}
 	frames = filter(b.withInlined(in), excerpt.editable)

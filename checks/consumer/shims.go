@@ -136,6 +136,12 @@ func (s shimState) names(kind dbtrun.ShimKind) []string {
 	return distinct(names)
 }
 
+// replaced reports whether another adapter's macro was called in place of a default.
+func (s shimState) replaced(def *dbtrun.Node) bool {
+	name := strings.TrimPrefix(def.Name, "default")
+	return slices.ContainsFunc(s.used, func(s dbtrun.Shim) bool { return s.Kind == dbtrun.ShimMacro && strings.HasSuffix(s.Name, name) })
+}
+
 // users counts the nodes that got a shim: "2 models and 1 test".
 func (s shimState) users(kind dbtrun.ShimKind, name string) string {
 	nouns := map[string]string{string(dbtrun.UnitTest): "test", string(dbtrun.Hook): "hook"}
@@ -178,11 +184,18 @@ func (s shimState) describe() (lines []string) {
 	if names := s.names(dbtrun.ShimType); len(names) > 0 {
 		add("replaced the %s %s", plural(len(names), "type"), all(names))
 	}
+	for _, name := range s.names(dbtrun.ShimCatalog) {
+		add("read DuckDB's one `%s` in place of a database's, in %s", name, s.users(dbtrun.ShimCatalog, name))
+	}
 	for _, key := range s.names(dbtrun.ShimConfig) {
 		users := s.users(dbtrun.ShimConfig, key)
 		switch key {
 		case "fast":
 			add("loaded %s with dbt's own loader in place of DuckDB's", users)
+		case "quote_columns":
+			add("quoted the column names of %s", users)
+		case "column_types":
+			add("loaded `float` columns with eight bytes, as other warehouses do, in %s", users)
 		case "incremental_strategy":
 			add("used the incremental strategy `delete+insert` in %s", users)
 		case "materialized":
@@ -216,7 +229,7 @@ func (b *build) translated(n *dbtrun.Node) bool {
 
 // shimmed reports whether shims may have changed the values that a node sees.
 func (b *build) shimmed(n *dbtrun.Node) bool {
-	return b.translated(n) || b.got(n, dbtrun.ShimFunction, dbtrun.ShimType, dbtrun.ShimConfig)
+	return b.translated(n) || b.got(n, dbtrun.ShimFunction, dbtrun.ShimType)
 }
 
 func (p plan) declared() []string { return declaredAdapters(p.pkg, []*project.Project{p.fixtures}) }

@@ -8,11 +8,12 @@ import (
 	"github.com/dbtship/dbtship/internal/dbtrun"
 )
 
-func isFromDuckDB(message string) bool {
-	return pattern(`\b(Binder|Catalog|Parser|Conversion|Invalid Input|Invalid type|Not implemented|Constraint|Out of Range|Out of Memory|Mismatch Type|Syntax|IO|HTTP|Permission|Dependency|TransactionContext|INTERNAL|FATAL|Extension Autoloading) Error: `).MatchString(message)
+// isFromWarehouse reports whether an error is about SQL that was sent. dbt-duckdb passes on DuckDB's own classes.
+func isFromWarehouse(message string) bool {
+	return pattern(`\bDatabase Error\b|\b(Binder|Catalog|Parser|Conversion|Invalid Input|Invalid type|Not implemented|Constraint|Out of Range|Out of Memory|Mismatch Type|Syntax|IO|HTTP|Permission|Dependency|TransactionContext|INTERNAL|FATAL|Extension Autoloading) Error: `).MatchString(message)
 }
 
-// sqlCause judges a statement that DuckDB refused.
+// sqlCause judges a statement that the warehouse refused.
 func (b *build) sqlCause(in incident) cause {
 	if table := missingTableName(in.message); table != "" {
 		return b.missingTableCause(in, table)
@@ -21,11 +22,12 @@ func (b *build) sqlCause(in incident) cause {
 		return b.missingColumnCause(in, column)
 	}
 	const lacking = `(Type|Collation) with name|Not implemented Error|No function matches|Could not choose a best candidate|` +
-		`Cannot (compare|mix) values|specifier "|format specifier|not a struct|cannot be referenced before it is defined|[Ee]xtension|Unimplemented type for cast`
+		`Cannot (compare|mix) values|specifier "|format specifier|not a struct|cannot be referenced before it is defined|[Ee]xtension|Unimplemented type for cast|` +
+		`(type|operator|collation)\b.* does not exist|\) is not unique|cannot be matched|cannot cast type|is not (supported|implemented)`
 	switch {
-	case pattern(lacking).MatchString(in.message), isForeignFunction(capture(`Function with name "?(\w+)`, in.message)):
+	case pattern(lacking).MatchString(in.message), b.isForeignFunction(missingFunctionName(in.message)):
 		return otherDialect
-	case strings.Contains(in.message, "Parser Error") && b.looksForeign(in):
+	case pattern(`Parser Error|syntax error at`).MatchString(in.message) && b.looksForeign(in):
 		return otherDialect
 	case b.depth == compileOnly && in.node != nil:
 		// The query was one that Jinja built from tables which do not exist.
@@ -35,11 +37,17 @@ func (b *build) sqlCause(in incident) cause {
 }
 
 func missingTableName(message string) string {
-	return capture(`(?:Table|Schema) with name "?(?:[^\s".]+\.)*([^\s"]+)"? does not exist|Catalog "([^"]+)" does not exist|No files found that match the pattern "([^"]+)"`, message)
+	return capture(`(?:Table|Schema) with name "?(?:[^\s".]+\.)*([^\s"]+)"? does not exist|Catalog "([^"]+)" does not exist|No files found that match the pattern "([^"]+)"|`+
+		`(?m:^)\s*(?:relation|schema) "(?:[^\s".]+\.)*([^"]+)" does not exist|cross-database references are not implemented: "?([^"\s]+)`, message)
+}
+
+func missingFunctionName(message string) string {
+	return strings.ToLower(capture(`Function with name "?(\w+)|function (?:pg_catalog\.)?(\w+)\(.*\) does not exist`, message))
 }
 
 func missingColumnName(message string) string {
-	return capture(`Referenced column "?([^"\s]+)"? (?:was )?not found|does not have a column named "([^"]+)"|Referenced table "([^"]+)" not found|Column "([^"]+)" (?:in EXCLUDE list not found|does not exist on)`, message)
+	return capture(`Referenced column (?:"([^"]+)"|(\S+)) (?:was )?not found|does not have a column named "([^"]+)"|Referenced table "([^"]+)" not found|Column "([^"]+)" (?:in EXCLUDE list not found|does not exist on)|`+
+		`column (?:"([^"]+)"|\w+\.(.+?)) does not exist|missing FROM-clause entry for table "([^"]+)"`, message)
 }
 
 // missingTableCause tells a mistyped CTE, whose name stands alone, from a table of the warehouse.
@@ -71,7 +79,7 @@ func (b *build) missingColumnCause(in incident, column string) cause {
 
 // isQualified reports whether the missing name was written as table.column, which no keyword is.
 func isQualified(message string) bool {
-	return strings.Contains(message, "does not have a column named")
+	return pattern(`does not have a column named|column \w+\..* does not exist`).MatchString(message)
 }
 
 // definedElsewhere reports whether a name may be defined in a branch that only another adapter takes.
@@ -97,10 +105,10 @@ func (b *build) looksForeign(in incident) bool {
 	return hasForeignSyntax(in.sql) || asksAdapter(in.node.Code) || slices.ContainsFunc(b.manifest.Calls(in.node), b.isHollow)
 }
 
-// isHollow reports whether n is a package's default implementation that does nothing, with none for DuckDB.
+// isHollow reports whether n is a package's default implementation that does nothing, and that nothing took the place of.
 func (b *build) isHollow(n *dbtrun.Node) bool {
 	name, isDefault := strings.CutPrefix(n.Name, "default__")
 	return n.Kind == dbtrun.Macro && isDefault && b.member(n.Package) != nil &&
-		b.manifest.Node("macro."+n.Package+".duckdb__"+name) == nil &&
+		b.manifest.Node("macro."+n.Package+"."+b.warehouse.Adapter()+"__"+name) == nil && !b.shimming.replaced(n) &&
 		pattern(`(?s)^\s*\{%[^%]*%\}(\s|\{#.*?#\})*\{%[-+\s]*endmacro`).MatchString(n.Code)
 }

@@ -20,9 +20,9 @@ const (
 	ShimFunction    ShimKind = "function"    // a function that was written out
 	ShimType        ShimKind = "type"        // a type that was replaced
 	ShimTranslation ShimKind = "translation" // the dialect that SQL was translated from
+	ShimCatalog     ShimKind = "catalog"     // a system schema that was read in another place
 	ShimConfig      ShimKind = "config"      // a config that was replaced
 
-	ShimFilled       ShimKind = "filled"       // the ID of an empty default in whose place a macro was called
 	ShimForeign      ShimKind = "foreign"      // a missing function that another warehouse may have
 	ShimUntranslated ShimKind = "untranslated" // a dialect that was not translated for want of sqlglot
 )

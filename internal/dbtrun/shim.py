@@ -39,26 +39,30 @@ def report(_driver: Any, _argument: None) -> list[Json]:
 
 def query(driver: Any, request: Json) -> list[Json]:
     """Runs statements that hold a node's SQL. This is a trial, so what it uses is not reported."""
-    attempt = Attempt(driver.manifest.nodes[request["node"]], driver.manifest, session.pose)
+    refusal = import_module("dbt.exceptions").DbtRuntimeError
 
     def execute(sql: str) -> Json:
         (answer,) = tables.query(driver, [sql])
         if "error" in answer:
-            raise import_module("dbt.exceptions").DbtRuntimeError(answer["error"])
+            raise refusal(answer["error"])
         return answer
 
-    def answer(sql: str) -> Any:
+    def mended(sql: str) -> Any:
         try:
-            try:
-                return execute(sql)
-            except Exception as error:
-                if not session.warehouse or not shim_dialect.may_be_dialect(str(error), sql):
-                    raise
-                return Repair(attempt, sql, execute).run(error)
-        except Exception as error:  # noqa: BLE001 - execute raises it
-            return {"error": getattr(error, "msg", str(error))}
+            return execute(sql)
+        except refusal as error:
+            if not session.warehouse or not shim_dialect.may_be_dialect(str(error), sql):
+                raise
+            attempt = Attempt(driver.manifest.nodes[request["node"]], driver.manifest, session.pose)
+            return Repair(attempt, sql, sql, execute).run(error)
 
-    return [answer(sql) for sql in request["statements"] or []]
+    answers = []
+    for sql in request["statements"] or []:
+        try:
+            answers.append(mended(sql))
+        except refusal as error:
+            answers.append({"error": error.msg})
+    return answers
 
 
 def wrap(module: str, owner: str, name: str, wrapper: Callable[..., Any]) -> None:
@@ -112,7 +116,7 @@ def render_hook(original: Any, task: Any, adapter: Any, hook: Any, *args: Any, *
 
 def try_in_turn(node: Any, manifest: Any, run: Callable[[], Any]) -> tuple[Any, Attempt]:
     """Returns what the first attempt that works gives, or raises the error of the first that got further."""
-    configs: set[Use] = set()
+    configs = reconfigure(node, shim_config.beforehand(node, session.warehouse))
     first = chosen = Attempt(node, manifest, session.pose, first=True)
     result, error = run_attempt(first, run, configs)
     if error is not None:
@@ -145,12 +149,17 @@ def run_attempt(attempt: Attempt, run: Callable[[], Any], configs: set[Use]) -> 
                 changes = shim_config.replacements(attempt.node, str(error))
                 if not changes:
                     return None, error
-                configs.add(("config", next(iter(changes))))
-                for key, value in changes.items():
-                    attempt.node.config[key] = value
+                configs |= reconfigure(attempt.node, changes)
                 forget_compiled(attempt)
     finally:
         current.attempt = outer
+
+
+def reconfigure(node: Any, changes: Json) -> set[Use]:
+    """The first config that changes names the shim."""
+    for key, value in changes.items():
+        node.config[key] = value
+    return {("config", key) for key in list(changes)[:1]}
 
 
 def later_attempts(first: Attempt, error: str) -> list[Attempt]:
@@ -168,7 +177,7 @@ def later_attempts(first: Attempt, error: str) -> list[Attempt]:
             others = filter(first.has_code_for, (*session.declared, *shim_dialect.DIALECTS))
             attempts += map(posing, list(others)[:1])
     # An empty default may be all that a model needs, while a hook that does nothing would only seem to work.
-    if any(kind == "filled" for kind, _ in first.used) and str(first.node.resource_type) != "operation":
+    if first.filled and str(first.node.resource_type) != "operation":
         attempts.append(posing(first.pose, fills_empty=False))
     return attempts
 
@@ -218,4 +227,4 @@ def add_query(
             raise
         if attempt.first and attempt.has_code_for("postgres"):
             raise
-        return Repair(attempt, sql, execute_again).run(error)
+        return Repair(attempt, sql, getattr(attempt.node, "compiled_code", None) or "", execute_again).run(error)

@@ -86,6 +86,8 @@ def missing_name(error: str) -> str:
 def may_be_dialect(error: str, sql: str) -> bool:
     """A name that does not exist is missing on every warehouse, unless it is no name there."""
     name = missing_name(error)
+    if 'schema "information_schema" does not exist' in error:
+        return True
     if not name:
         return not re.search(r"(?i)schema .* does not exist|Catalog \S+ does not exist|constraint|permission denied", error)
     if re.search(r"Table with name|relation \"", error):

@@ -70,7 +70,7 @@ def dispatch(original: Any, db: Any, macro_name: str, macro_namespace: Any = Non
             other = find("postgres")
             if other is None or is_empty(other):
                 return default
-            attempt.used.add(("filled", default.macro.unique_id))
+            attempt.filled = True
         if other is None:
             return default
     (attempt.used if attempt else session.used.setdefault("", set())).add(("macro", other.macro.unique_id))

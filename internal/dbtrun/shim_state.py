@@ -40,7 +40,9 @@ class Attempt:
     pose: str
     # A first attempt gives way to the package's own code for Postgres before its SQL is mended.
     first: bool = False
+    # Whether it may take, and whether it took, a Postgres macro for an empty default.
     fills_empty: bool = True
+    filled: bool = False
     used: set[Use] = field(default_factory=set)
     # For each dispatch that ended at a package's default, a way to find another warehouse's macro.
     defaults: list[Callable[[str], Any]] = field(default_factory=list)

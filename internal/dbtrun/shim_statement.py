@@ -11,7 +11,7 @@ import shim_dialect
 import shim_functions
 import shim_sqlglot
 from shim_state import Attempt, Use, session
-from shim_text import replace_calls, requote
+from shim_text import replace_calls, requote, substitute
 
 
 class Transaction:
@@ -43,7 +43,9 @@ class Transaction:
 class Repair:
     """The mending of one statement."""
 
-    def __init__(self, attempt: Attempt, sql: str, execute: Callable[[str], Any]) -> None:
+    def __init__(self, attempt: Attempt, sql: str, body: str, execute: Callable[[str], Any]) -> None:
+        """What is around the body, if the statement holds it, is in the warehouse's own dialect."""
+        self.body = body.strip() if body.strip() and body.strip() in sql else sql
         self.attempt, self.sql, self.execute = attempt, sql, execute
         self.used = attempt.used
         likely = attempt.dialects()
@@ -53,7 +55,7 @@ class Repair:
         # so for those, less is changed by supplying what is missing.
         dialect = likely[0] if likely else "postgres"
         self.readings = [None, dialect] if dialect in ("postgres", "redshift") else [dialect, None]
-        if dialect == session.warehouse:
+        if dialect == session.warehouse or str(attempt.node.resource_type) == "seed":
             self.readings = [None]
 
     def run(self, error: Exception) -> Any:
@@ -95,13 +97,9 @@ class Repair:
         if not shim_sqlglot.available():
             self.used.add(("untranslated", dialect))
             return None
-        # What dbt wraps around the node's SQL is in the warehouse's own dialect.
-        body = (getattr(self.attempt.node, "compiled_code", None) or "").strip()
-        if not body or body not in self.sql:
-            body = self.sql
         quoted = {name for part in self.attempt.parts() for name in part.quoted}
-        translated = shim_sqlglot.translate(body, dialect, session.warehouse, quoted)
-        return translated and self.sql.replace(body, f"\n{translated}\n")
+        translated = shim_sqlglot.translate(self.body, dialect, session.warehouse, quoted)
+        return translated and self.sql.replace(self.body, f"\n{translated}\n")
 
     def supply(self, sql: str, error: str, used: set[Use]) -> str:
         """Replaces the function or type that the error is about, unless that has been tried."""
@@ -110,6 +108,10 @@ class Repair:
             if mended != sql:
                 used.add(("type", name))
                 return mended
+        if 'schema "information_schema" does not exist' in error:
+            # DuckDB has one for all its databases.
+            used.add(("catalog", "information_schema"))
+            return substitute(r'(?<![\w."])((?:\w+|"~*")\.)(?=information_schema\.)', lambda _: "system.", sql)
         names = shim_functions.calls_with_bare_part(sql, shim_dialect.missing_name(error))
         for name in filter(None, [*names, shim_dialect.missing_function(error)]):
             if ("function", name) not in used:
