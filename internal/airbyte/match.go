@@ -46,22 +46,35 @@ func withoutNamespace(name string) string {
 	return name
 }
 
+// named returns the origins that may have this name.
 func (c *Catalog) named(identifier string) []*origin {
 	index, name := c.index(), strings.ToLower(strings.Trim(identifier, "\"`"))
-	for _, name := range []string{name, withoutNamespace(name)} {
-		if found := index[name]; found != nil {
-			return found
-		}
-		parts := strings.Split(name, "_")
-		for i, part := range parts {
-			if len(part) == len(anyHash) && strings.Trim(part, "0123456789abcdef") == "" {
-				if found := index[strings.Join(slices.Concat(parts[:i], []string{anyHash}, parts[i+1:]), "_")]; found != nil {
-					return found
-				}
+	found := withAnyHash(index, name)
+	anyNamespace := withoutNamespace(name)
+	if found == nil && anyNamespace != name {
+		found = withAnyHash(index, anyNamespace)
+	}
+	if found == nil && anyNamespace != name && len(name) == postgresNameLimit {
+		// Postgres cut off the end, at a point that depends on the namespace.
+		for key, origins := range index {
+			if strings.HasPrefix(key, anyNamespace) {
+				found = append(found, origins...)
 			}
 		}
 	}
-	return nil
+	return found
+}
+
+// withAnyHash looks a name up as it is, and with each part that could be a hash taken for one.
+func withAnyHash(index map[string][]*origin, name string) []*origin {
+	found := slices.Clone(index[name])
+	parts := strings.Split(name, "_")
+	for i, part := range parts {
+		if len(part) == len(anyHash) && strings.Trim(part, "0123456789abcdef") == "" {
+			found = append(found, index[strings.Join(slices.Concat(parts[:i], []string{anyHash}, parts[i+1:]), "_")]...)
+		}
+	}
+	return found
 }
 
 // possibleColumns returns, in lower case, the columns that the table has on any warehouse and in any version of Airbyte.

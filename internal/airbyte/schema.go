@@ -82,6 +82,9 @@ func (r *schemaReader) typed(schema *yamldoc.Node) Column {
 		column.Element = &element
 	case is("object"), len(types) == 0 && schema.Get("properties") != nil:
 		column.object, column.Fields = true, r.members(schema.Get("properties"))
+		if column.Fields == nil { // Some connectors put an object's members under items, where Airbyte finds them.
+			column.Fields = r.value(schema.Get("items")).Fields
+		}
 	case is("string"):
 		column.Type = stringType(schema.Get("format").Text(), detail)
 		for _, value := range schema.Get("enum").Elements() {
