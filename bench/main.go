@@ -15,7 +15,7 @@ import (
 
 func main() {
 	root := &cobra.Command{Use: "bench", SilenceUsage: true}
-	root.AddCommand(diffCommand(), scaleCommand(), columnsCommand())
+	root.AddCommand(diffCommand(), testCommand(), scaleCommand(), columnsCommand())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := root.ExecuteContext(ctx)
 	stop()

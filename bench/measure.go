@@ -58,17 +58,21 @@ func sequence(ctx context.Context, processes ...process) (cost, error) {
 	return total, nil
 }
 
-// median measures several times, and returns the middle time with the highest memory.
+// median measures several times.
 func median(rounds int, measure func() (cost, error)) (cost, error) {
 	costs := make([]cost, rounds)
-	var peak float64
 	for i := range costs {
 		var err error
 		if costs[i], err = measure(); err != nil {
 			return cost{}, err
 		}
-		peak = max(peak, costs[i].megabytes)
 	}
+	return middle(costs), nil
+}
+
+// middle returns the middle time with the highest memory.
+func middle(costs []cost) cost {
+	peak := slices.MaxFunc(costs, func(a, b cost) int { return cmp.Compare(a.megabytes, b.megabytes) }).megabytes
 	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
-	return cost{costs[rounds/2].wall, peak}, nil
+	return cost{costs[len(costs)/2].wall, peak}
 }

@@ -4,8 +4,10 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/dbtship/dbtship/internal/dbtenv"
 	"github.com/dbtship/dbtship/internal/history"
@@ -18,6 +20,7 @@ const stockProfile = `bench:
     duckdb:
       type: duckdb
       path: bench.duckdb
+      schema: %s
       config_options: {autoinstall_known_extensions: false}
 `
 
@@ -48,7 +51,16 @@ func newStockProject(ctx context.Context, dir, ref, testProject, destination str
 	if p.dbt, err = dbtenv.Ensure(ctx, dbtenv.Options{}); err != nil {
 		return p, err
 	}
-	return p, os.WriteFile(filepath.Join(p.dir, "profiles.yml"), []byte(stockProfile), 0o600)
+	return p, os.WriteFile(filepath.Join(p.dir, "profiles.yml"), fmt.Appendf(nil, stockProfile, p.schema()), 0o600)
+}
+
+// schema is the one that a var tells the sources to look in, where the seeds must then land.
+func (p stockProject) schema() string {
+	settings, _ := os.ReadFile(filepath.Join(p.dir, tree.ProjectFile))
+	if match := regexp.MustCompile(`(?m)^\s+\w+_schema: *["']?(\w+)`).FindSubmatch(settings); match != nil {
+		return string(match[1])
+	}
+	return "main"
 }
 
 func (p stockProject) command(args ...string) process {

@@ -61,7 +61,7 @@ def end(pid: int) -> int:
 
 def main() -> None:
     orders = socket.socket(fileno=ORDERS)
-    driver = worker.prepare()
+    driver = worker.prepare(forking=True)
     workers: dict[int, int] = {}
     signal.signal(signal.SIGTERM, lambda *_: orders.shutdown(socket.SHUT_RD))
     try:

@@ -1,13 +1,14 @@
 package dbtrun_test
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/dbtship/dbtship/internal/dbtenv"
 	"github.com/dbtship/dbtship/internal/dbtenv/dbtenvtest"
 	"github.com/dbtship/dbtship/internal/dbtrun"
 )
@@ -32,13 +33,15 @@ def model(dbt, session):
 `
 
 func TestSession(t *testing.T) {
+	t.Run("as here", func(t *testing.T) { testSession(t, dbtrun.Start) })
+	t.Run("without fork", func(t *testing.T) { testSession(t, dbtrun.StartUnforked) })
+}
+
+func testSession(t *testing.T, start func(context.Context, dbtenv.Install, dbtrun.Warehouse, string) (*dbtrun.Session, error)) {
 	install := dbtenvtest.Install(t)
 	t.Setenv("SHOP_TOKEN", "secret")
-	dir, home := t.TempDir(), filepath.Join(t.TempDir(), "home")
-	if err := txtar.Write(txtar.Parse([]byte(files)), dir); err != nil {
-		t.Fatal(err)
-	}
-	session, err := dbtrun.Start(t.Context(), install, dbtrun.Warehouse{}, home)
+	dir, home := write(t, files), filepath.Join(t.TempDir(), "home")
+	session, err := start(t.Context(), install, dbtrun.Warehouse{}, home)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -86,7 +86,10 @@ class Connection:
         if not self.driver.owns(wanted["Database"], wanted["Schema"]):
             return f"{relation} is outside the schemas of this run"
         try:
-            self.rows(f"create schema if not exists {relation.without_identifier()}")
+            schema = relation.without_identifier()
+            if self.kind in ("postgres", "redshift"):
+                schema = schema.include(database=False)
+            self.rows(f"create schema if not exists {schema}")
             if key_of(wanted) in self.driver.loaded:
                 self.rows(f"drop table if exists {relation}{' cascade' if self.kind == 'postgres' else ''}")
             self.rows(f"create table {relation} {definition}")

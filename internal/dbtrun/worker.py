@@ -17,11 +17,13 @@ import shortcuts
 from driver import Driver
 
 
-def prepare() -> Driver:
+def prepare(forking: bool) -> Driver:
     """Does all that is the same for every session."""
     # Nearly all that dbt allocates stays alive, so frequent collections only cost time.
     gc.disable()
     shortcuts.import_dbt()
+    if forking:
+        shortcuts.anticipate()
     driver = Driver()
     gc.freeze()
     gc.set_threshold(2_000_000)
@@ -65,4 +67,4 @@ def main() -> None:
     # Whatever dbt or a package prints must not reach the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    serve(prepare(), sys.stdin.buffer, replies)
+    serve(prepare(forking=False), sys.stdin.buffer, replies)

@@ -122,7 +122,7 @@ func (s *Server) Warehouse(t testing.TB) dbtrun.Warehouse {
 // SQL runs statements, and returns a line for each row with | between its values.
 func (s *Server) SQL(t testing.TB, statements string) string {
 	t.Helper()
-	output, err := s.command(t.Context(), "psql", "--no-psqlrc", "--quiet", "--tuples-only", "--no-align",
+	output, err := s.command(context.Background(), "psql", "--no-psqlrc", "--quiet", "--tuples-only", "--no-align",
 		"--host=127.0.0.1", "--port="+strconv.Itoa(s.Port), "--username="+User, "--command="+statements, Database).CombinedOutput()
 	if err != nil {
 		t.Fatalf("psql: %v\n%s", err, output)
