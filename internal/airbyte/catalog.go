@@ -55,11 +55,15 @@ func ReadFile(name string) (*Catalog, error) {
 // Read reads a catalog in JSON or YAML: a discovered or a configured one, a connector's
 // CATALOG message among its others, or an answer of the Config API. Its errors are usage errors.
 func Read(name string, data []byte) (*Catalog, error) {
-	documents, fault := parse(data)
-	var streams []*stream
-	if fault == nil {
-		streams, fault = readStreams(name, documents)
+	text, fault := decode(data)
+	if fault != nil {
+		return nil, inFile(name, fault)
 	}
+	documents, fault := parse(text)
+	if fault != nil {
+		return nil, inFile(name, fault)
+	}
+	streams, fault := readStreams(name, documents)
 	if fault != nil {
 		return nil, inFile(name, fault)
 	}
@@ -74,11 +78,16 @@ func faultf(line int, format string, args ...any) *yamldoc.Error {
 	return &yamldoc.Error{Line: line, Message: fmt.Sprintf(format, args...)}
 }
 
-func parse(data []byte) ([]*yamldoc.Node, *yamldoc.Error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+// decode returns a file's text, or with a fault all of its bytes.
+func decode(data []byte) ([]byte, *yamldoc.Error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
-		return nil, faultf(bytes.Count(data, []byte("\n"))+1, "this line is not UTF-8. Save the file in that encoding")
+		return data, faultf(bytes.Count(text, []byte("\n"))+1, "this line is not UTF-8. Save the file in that encoding")
 	}
+	return text, nil
+}
+
+func parse(data []byte) ([]*yamldoc.Node, *yamldoc.Error) {
 	if text := bytes.TrimSpace(data); len(text) == 0 {
 		return nil, faultf(1, "the file is empty. %s", whereToGetOne)
 	} else if text[0] == '{' || text[0] == '[' {

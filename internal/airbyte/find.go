@@ -8,22 +8,45 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dbtship/dbtship/internal/project"
+	"github.com/dbtship/dbtship/internal/yamldoc"
 )
 
 // Find returns the catalogs that a package keeps, as one, or nil. It opens only JSON and YAML files that
 // have "catalog" in their name, in the package's own folder, its test project's or beside a declared
 // source, and those in a folder named airbyte, catalog or catalogs.
-func Find(p *project.Project) (*Catalog, error) {
+func Find(p *project.Project) (*Catalog, error) { return new(Cache).Find(p) }
+
+// A Cache shares catalogs between the versions of a package that did not change them.
+// The zero value is ready, and safe for concurrent use.
+type Cache struct{ catalogs sync.Map }
+
+// Find is the package's Find, sharing catalogs with earlier calls.
+func (c *Cache) Find(p *project.Project) (*Catalog, error) {
 	names, err := candidates(p)
 	if err != nil {
 		return nil, fmt.Errorf("looking for an Airbyte catalog: %w", err)
 	}
+	read := func() (*Catalog, error) { return readAll(p.Tree.FS, names) }
+	var key strings.Builder
+	for _, name := range names {
+		id, known := p.Tree.ContentID(name)
+		if !known {
+			return read()
+		}
+		fmt.Fprintf(&key, "%q %x ", name, id)
+	}
+	once, _ := c.catalogs.LoadOrStore(key.String(), sync.OnceValues(read))
+	return once.(func() (*Catalog, error))()
+}
+
+func readAll(fsys fs.FS, names []string) (*Catalog, error) {
 	var files []string
 	var streams []*stream
 	for _, name := range names {
-		data, err := fs.ReadFile(p.Tree.FS, name)
+		data, err := fs.ReadFile(fsys, name)
 		if err != nil {
 			return nil, fmt.Errorf("looking for an Airbyte catalog: %w", err)
 		}
@@ -74,12 +97,14 @@ func candidates(p *project.Project) ([]string, error) {
 func readIfCatalog(name string, data []byte) ([]*stream, error) {
 	stem := strings.TrimSuffix(strings.ToLower(path.Base(name)), strings.ToLower(path.Ext(name)))
 	claimed := stem == "airbyte_catalog" || stem == "airbyte-catalog"
-	// Without its zero bytes, UTF-16 reads like ASCII.
-	text := bytes.ReplaceAll(data, []byte{0}, nil)
+	text, fault := decode(data)
 	if !claimed && !bytes.Contains(text, []byte("json_schema")) && !bytes.Contains(text, []byte("jsonSchema")) {
 		return nil, nil
 	}
-	documents, fault := parse(data)
+	var documents []*yamldoc.Node
+	if fault == nil {
+		documents, fault = parse(text)
+	}
 	if fault != nil {
 		return nil, inFile(name, fault)
 	} else if !claimed && !slices.ContainsFunc(documents, hasStreams) {

@@ -111,13 +111,11 @@ func (c *Catalog) Match(warehouse, identifier string, read []string, declared ..
 	}
 	type candidate struct {
 		*origin
-		possible       map[string]bool
 		read, declared []string
 	}
 	var candidates []candidate
 	for _, o := range c.named(identifier) {
-		possible := o.possibleColumns()
-		candidates = append(candidates, candidate{o, possible, among(possible, read), among(possible, declared)})
+		candidates = append(candidates, candidate{o, among(o.possible(), read), among(o.possible(), declared)})
 	}
 	if len(candidates) == 0 {
 		return nil
@@ -130,7 +128,7 @@ func (c *Catalog) Match(warehouse, identifier string, read []string, declared ..
 	// The package may read more than is known here, so a table that serves as well as the best is not ruled out.
 	for _, other := range candidates {
 		if slices.Equal(other.read, best.read) {
-			maps.Copy(table.possible, other.possible)
+			maps.Copy(table.possible, other.possible())
 			table.Open = table.Open || other.open && other.layout == best.layout && other.stream != best.stream
 		}
 	}

@@ -80,7 +80,7 @@ func (r *schemaReader) typed(schema *yamldoc.Node) Column {
 		}
 		element.Line = schema.Line
 		column.Element = &element
-	case is("object"), len(types) == 0 && schema.Get("properties") != nil:
+	case is("object"), schema.Get("properties") != nil && !slices.ContainsFunc([]string{"string", "number", "integer", "boolean"}, is):
 		column.object, column.Fields = true, r.members(schema.Get("properties"))
 		if column.Fields == nil { // Some connectors put an object's members under items, where Airbyte finds them.
 			column.Fields = r.value(schema.Get("items")).Fields

@@ -56,7 +56,7 @@ func Apply(baseCatalog *Catalog, base *surface.Surface, headCatalog *Catalog, he
 	// The head's sources choose the tables of both, so that only the catalogs can make them differ.
 	headTables := headCatalog.MatchSources(string(duckDB), head)
 	baseTables := headTables
-	if baseCatalog != nil {
+	if baseCatalog != nil && baseCatalog != headCatalog {
 		baseTables = baseCatalog.MatchSources(string(duckDB), head)
 	}
 	before, after = new(*base), new(*head)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Layout is one of the ways in which Airbyte has stored a stream.
@@ -102,6 +103,8 @@ type origin struct {
 	at int
 	// parent is set for a nested table, and historyOf for an SCD table.
 	parent, historyOf *origin
+	// possible is possibleColumns, worked out once.
+	possible func() map[string]bool
 }
 
 func (c *Catalog) addOrigins(s *stream) {
@@ -116,6 +119,7 @@ func (c *Catalog) addOrigins(s *stream) {
 
 func (c *Catalog) add(o *origin) *origin {
 	o.position, c.origins = len(c.origins), append(c.origins, o)
+	o.possible = sync.OnceValue(o.possibleColumns)
 	return o
 }
 
