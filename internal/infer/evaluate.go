@@ -23,6 +23,7 @@ type outcome struct {
 	*surface.Variant
 	parent *outcome
 	// renders holds one result for each of the unit's nodes; node and render are the enabled one.
+	nodes   []*project.Node
 	renders []*render.Result
 	node    *project.Node
 	render  *render.Result
@@ -33,13 +34,16 @@ type outcome struct {
 	query  *sqlcols.Query
 	// tables are those that the SQL selects from, and reads the columns that it needs of them.
 	tables render.Answers
-	reads  []sqlcols.Read
+	needs
 	// upstreamWorlds are the worlds that change the output of the models that it reads.
 	upstreamWorlds []world.World
 }
 
+// needs are the columns that a query asks for, as in sqlcols.Result.
+type needs struct{ reads, missing, sharedReads []sqlcols.Read }
+
 func (b *builder) evaluate(u *unit, w world.World, parent *outcome) *outcome {
-	o := &outcome{parent: parent}
+	o := &outcome{parent: parent, nodes: u.nodes}
 	var upstreams []*unit
 	columns := func(table string) *sqlcols.Relation {
 		upstream := b.units[table]
@@ -140,7 +144,7 @@ func (b *builder) readSQL(u *unit, o *outcome, columns render.Columns) {
 	}
 	o.query = query
 	if parent := o.parent; parent != nil && parent.query == query && parent.output == o.output && !parent.tables.Differ(columns) {
-		o.Relation, o.Lines, o.reads, o.tables = parent.Relation, parent.Lines, parent.reads, parent.tables
+		o.Relation, o.Lines, o.needs, o.tables = parent.Relation, parent.Lines, parent.needs, parent.tables
 		return
 	}
 	o.tables = render.Answers{}
@@ -148,8 +152,10 @@ func (b *builder) readSQL(u *unit, o *outcome, columns render.Columns) {
 		o.tables[table] = columns(table)
 		return o.tables[table]
 	})
-	o.Relation, o.reads = result.Relation, result.Reads
-	o.Gaps = slices.Clone(o.Gaps)
+	o.Relation, o.needs = result.Relation, needs{result.Reads, result.Missing, result.Shared}
+	if o.node.Kind == project.Snapshot {
+		o.Gaps = append(o.Gaps, sqlcols.Gap{Key: "snapshot", Reason: "dbt adds columns of its own to a snapshot"})
+	}
 	for i, gap := range o.Gaps {
 		o.Gaps[i] = b.refineGap(gap, o, columns)
 	}
@@ -176,8 +182,9 @@ func readSeed(owner *project.Project, o *outcome) {
 	}
 	types := o.render.ColumnTypes()
 	for _, name := range names {
-		name = strings.ToLower(strings.TrimSpace(name))
-		o.Columns = append(o.Columns, sqlcols.Column{Name: name, Type: sqltype.Parse(types[name])})
+		if name = strings.ToLower(strings.TrimSpace(name)); name != "" {
+			o.Columns = append(o.Columns, sqlcols.Column{Name: name, Type: sqltype.Parse(types[name])})
+		}
 	}
 }
 
@@ -200,5 +207,5 @@ func (o *outcome) stores(site render.Site) bool {
 // standIn takes another outcome's SQL and columns, and keeps its own world and config.
 func (o *outcome) standIn(other *outcome) {
 	o.Relation, o.Unreadable, o.File, o.output, o.sql = other.Relation, other.Unreadable, other.File, other.output, other.sql
-	o.tables, o.reads, o.Lines = other.tables, other.reads, nil
+	o.tables, o.needs, o.Lines = other.tables, other.needs, nil
 }

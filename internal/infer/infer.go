@@ -21,8 +21,8 @@ func Surface(ctx context.Context, p *project.Project, dependencies []*project.Pr
 			Name:       surface.Value{Text: p.Name, Place: p.Settings.KeyPlace("name")},
 			RequireDbt: p.RequireDbt, RequireDbtPlace: p.Settings.KeyPlace("require-dbt-version"),
 			Dependencies: p.Dependencies, Absent: Absent(p, dependencies),
-			Definitions: p.Definitions, Faults: p.Faults,
-			Undeclared: map[string]surface.Use{}, Unresolved: map[string]surface.Use{},
+			Definitions: p.Definitions, Faults: slices.Clip(p.Faults), Docs: p.Docs,
+			Undeclared: map[string]surface.Use{}, Unresolved: map[surface.Reference]surface.Use{},
 			Sources: map[string]*surface.SourceTable{}, Models: map[string]*surface.Model{},
 			Macros: map[string]*surface.Macro{}, Vars: map[string]*surface.Var{}, Mentioned: map[string]bool{},
 			Adapters: map[string]bool{},
@@ -33,6 +33,7 @@ func Surface(ctx context.Context, p *project.Project, dependencies []*project.Pr
 	if err := b.addModels(ctx); err != nil {
 		return nil, err
 	}
+	b.noteLateUses()
 	b.addDeclaredVars()
 	b.addDataTests()
 	return b.Surface, nil
@@ -49,6 +50,10 @@ type builder struct {
 	sourcesByTable map[string]*surface.SourceTable
 	// sourcesNamed holds the source tables by each name under which a macro may be given one.
 	sourcesNamed map[string][]*surface.SourceTable
+	// scanned holds each piece of code with its facts.
+	scanned []scannedCode
+	// docs holds the docs blocks at hand, once one is looked for.
+	docs map[string]bool
 	// scannedVars holds the vars that the package names literally.
 	scannedVars map[string]bool
 	// knownDefaults holds each var's name, file and default that was recorded.

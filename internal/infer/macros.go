@@ -6,7 +6,6 @@ import (
 
 	"github.com/dbtship/dbtship/internal/jinja"
 	"github.com/dbtship/dbtship/internal/project"
-	"github.com/dbtship/dbtship/internal/render"
 	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/usage"
 )
@@ -25,11 +24,11 @@ func (b *builder) scanCode() {
 			continue // dbt builds nothing from an analysis.
 		}
 		facts := usage.Scan(code.Root)
+		b.scanned = append(b.scanned, scannedCode{code, facts})
 		for _, read := range facts.Vars {
 			b.noteScannedVar(code, read)
 		}
 		for _, call := range facts.Calls {
-			b.noteCall(code, call)
 			if code.Macro != nil && (call.Member == "" || call.Name == b.project.Name) {
 				ownCalls = append(ownCalls, placedCall{call, code})
 			}
@@ -39,7 +38,10 @@ func (b *builder) scanCode() {
 		}
 		if macro := code.Macro; macro != nil {
 			wrappers[macro.Name] = facts.ComputesVar
-			b.Macros[macro.Name] = &surface.Macro{Name: macro.Name, Place: macro.Place, Params: params(macro.Definition, facts, needs), Code: macroCode(macro)}
+			b.Macros[macro.Name] = &surface.Macro{
+				Name: macro.Name, Place: macro.Place, Params: params(macro.Definition, facts, needs), Code: macroCode(macro),
+				Dispatches: slices.Contains(facts.Dispatched, macro.Name), Rest: rest(macro.Definition, facts), Raises: usage.AlwaysRaises(macro.Definition),
+			}
 		}
 	}
 	for _, macro := range b.Macros {
@@ -48,6 +50,7 @@ func (b *builder) scanCode() {
 		}
 	}
 	b.addForwardedKeywords()
+	b.noteUnfitImplementations()
 	b.noteWrappedVars(ownCalls, wrappers)
 }
 
@@ -79,6 +82,7 @@ func params(macro *jinja.Macro, facts usage.Facts, needs *usage.Needs) []surface
 			param.Default = jinja.Format(declared.Default)
 		}
 		param.Needed = declared.Default == nil && needs.Needed(macro, param.Name) || surface.IsEmptyDefault(param.Default) && needs.Refuses(macro, i)
+		param.Optional = declared.Default == nil && !param.Needed && needs.Optional(macro, param.Name)
 		params = append(params, param)
 	}
 	for _, keyword := range facts.Keywords {
@@ -91,26 +95,30 @@ func params(macro *jinja.Macro, facts usage.Facts, needs *usage.Needs) []surface
 	return params
 }
 
-func (b *builder) noteCall(code project.Code, call usage.Call) {
-	if first, known := b.Undeclared[call.Name]; known && (call.Guarded || !first.Guarded) || call.Member == "" || call.Name == b.project.Name || render.Provides(call.Name) || isMethod(call.Member) {
-		return
+func rest(macro *jinja.Macro, facts usage.Facts) string {
+	switch {
+	case macro.UsesVarargs:
+		return "varargs"
+	case macro.UsesKwargs && len(facts.Keywords)+len(facts.Dispatched) == 0:
+		return "kwargs"
 	}
-	if slices.ContainsFunc(b.dependencies, func(p *project.Project) bool { return p.Name == call.Name }) ||
-		slices.ContainsFunc(b.Absent, func(name string) bool { return project.SameName(name, call.Name) }) {
-		return
-	}
-	use := surface.Use{By: code.Place(1).File, Guarded: call.Guarded, Place: code.Place(call.Node.Line())}
-	if code.Macro != nil {
-		use.By = code.Macro.Name
-	} else if code.Node != nil {
-		use.By = code.Node.Key()
-	}
-	b.Undeclared[call.Name] = use
+	return ""
 }
 
-// isMethod tells a variable that the code forgot to set from a package.
-func isMethod(name string) bool {
-	return slices.Contains([]string{
-		"append", "extend", "update", "get", "items", "keys", "values", "pop", "lower", "upper", "strip", "split", "replace", "join", "format",
-	}, name)
+func (b *builder) noteUnfitImplementations() {
+	passed := map[string]int{}
+	for _, code := range b.scanned {
+		for _, pass := range code.Passes {
+			if code.Macro != nil && code.Macro.Name == pass.Macro {
+				passed[pass.Macro] = pass.Arguments
+			}
+		}
+	}
+	for _, declared := range b.project.Macros {
+		macro, taken := b.Macros[declared.Name], len(declared.Definition.Params)
+		if count, known := passed[macro.Implements]; known {
+			lacking := slices.ContainsFunc(macro.Params[min(count, len(macro.Params)):], func(param surface.Param) bool { return param.Needed })
+			macro.Unfit = lacking || count > taken && !declared.Definition.UsesVarargs
+		}
+	}
 }

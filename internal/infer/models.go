@@ -19,6 +19,8 @@ type unit struct {
 	// model is nil until the unit is inferred; started tells a cycle of refs from that.
 	model   *surface.Model
 	started bool
+	// refs are those of a default build, if the model is enabled there.
+	refs []render.Ref
 	// shaping holds the worlds that change the model's output, which its readers must try too.
 	shaping []world.World
 	// queries saves parsing while the unit is explored, since most worlds leave its SQL as it is.
@@ -63,6 +65,7 @@ func (b *builder) addModels(ctx context.Context) error {
 		model := b.model(u)
 		b.Models[model.Key] = model
 	}
+	b.noteCycles(own)
 	return nil
 }
 
@@ -94,22 +97,25 @@ func (b *builder) model(u *unit) *surface.Model {
 	if u.owner == b.project {
 		b.noteUses(model, x.outcomes)
 	}
+	if first.Enabled {
+		u.refs = first.render.Refs
+	}
 	u.model, u.queries = model, nil
 	return model
 }
 
-// exploreUnit tries a unit's worlds. A model that works only on the adapters
-// it names is taken on the first of them by default, so that its readers get its columns.
+// exploreUnit tries a unit's worlds. A model that works only on the adapters it names, or on one
+// side of an unknown branch, is taken on the first of them by default, so that its readers get its columns.
 func (b *builder) exploreUnit(u *unit) (*exploration, []surface.Refusal) {
 	x := explore(func(w world.World, parent *outcome) *outcome { return b.evaluate(u, w, parent) })
 	var refusals []surface.Refusal
 	var working world.World
 	for _, o := range x.outcomes {
-		onlyAdapter := len(o.When) == 1 && o.When.Has(world.Adapter)
+		oneStep := len(o.When) == 1 && o.When.Has(world.Adapter, world.Branch)
 		switch {
 		case o.render.Err != nil && o.Enabled && !o.When.Has(world.Branch, world.TablesMissing):
 			refusals = append(refusals, surface.Refusal{When: o.When, Reason: o.Gaps[0].Reason})
-		case onlyAdapter && working == nil && x.outcomes[0].Unreadable && !o.Unreadable:
+		case oneStep && working == nil && x.outcomes[0].Unreadable && !o.Unreadable:
 			working = o.When
 		}
 	}
@@ -117,8 +123,7 @@ func (b *builder) exploreUnit(u *unit) (*exploration, []surface.Refusal) {
 		return x, refusals
 	}
 	for _, o := range x.outcomes {
-		if o.Unreadable && !o.When.Has(world.Adapter) {
-			w, _ := o.When.Join(working)
+		if w, consistent := o.When.Join(working); consistent && o.Unreadable {
 			o.standIn(b.evaluate(u, w, nil))
 		}
 	}

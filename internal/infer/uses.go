@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/render"
+	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/world"
 )
@@ -32,7 +32,8 @@ func (b *builder) noteUses(model *surface.Model, outcomes []*outcome) {
 			b.noteNeeds(model, o, outcomes)
 		}
 	}
-	b.noteUnresolved(model, outcomes[0])
+	b.noteReferences(model, outcomes)
+	b.noteDuplicates(outcomes)
 }
 
 // noteNeeds records what a build under default settings cannot do without.
@@ -75,6 +76,14 @@ func (b *builder) noteNeeds(model *surface.Model, o *outcome, all []*outcome) {
 		unknown, doubtful := doubt(func(other *outcome) bool { return slices.ContainsFunc(other.render.AbsentCalls, sameCall) })
 		if !doubtful || unknown.Kind != world.TablesMissing {
 			b.notePassedSources(model, call)
+		}
+	}
+	for _, read := range o.sharedReads {
+		if b.sourcesByTable[read.Table] != nil {
+			if model.SharedReads == nil {
+				model.SharedReads = map[string]report.Place{}
+			}
+			model.SharedReads[read.Column] = o.placeAt(read.Offset)
 		}
 	}
 	for _, read := range o.reads {
@@ -138,30 +147,12 @@ func (b *builder) notePassedSources(model *surface.Model, call render.AbsentCall
 	}
 }
 
-func (b *builder) noteUnresolved(model *surface.Model, o *outcome) {
-	if !o.Enabled || o.Config["enabled"].Unknown != "" {
-		return
-	}
-	for _, ref := range o.render.Refs {
-		found := ref.Found
-		if u := b.units[ref.Table]; u != nil && b.model(u) != nil {
-			found = u.model.Default().Enabled
-		} else if table := b.sourcesByTable[ref.Table]; table != nil {
-			// A table of a source that the package does not have at all is the consumer's to declare.
-			found = table.Locations[0].Enabled && (!table.Foreign || !b.declaresSource(table.Source))
-		}
-		if _, known := b.Unresolved[ref.Key]; !found && !known {
-			b.Unresolved[ref.Key] = surface.Use{By: model.Key, Place: ref.Place}
-		}
-	}
-}
-
 func (o *outcome) selectsFrom(table string) bool {
 	if o.Unreadable {
 		return strings.Contains(o.sql, table) || o.sql == ""
 	}
 	_, selected := o.tables[table]
-	return selected
+	return selected || slices.ContainsFunc(o.render.Queries, func(sql string) bool { return slices.Contains(strings.Fields(sql), table) })
 }
 
 func (o *outcome) readsColumn(table, column string) bool {
@@ -171,8 +162,4 @@ func (o *outcome) readsColumn(table, column string) bool {
 		}
 	}
 	return false
-}
-
-func (b *builder) declaresSource(name string) bool {
-	return slices.ContainsFunc(b.project.Sources, func(source *project.Source) bool { return source.Name == name })
 }

@@ -210,6 +210,10 @@ func (s *State) compare(op string, a, b Value) Value {
 	case "not in":
 		return s.not(s.compare("in", a, b))
 	}
+	// The length of a list that has items is at least one, however many more there are.
+	if length, opaque := a.(*Opaque); opaque && length.isLength && (b == 0 || b == 1 && (op == "<" || op == ">=")) {
+		return op[0] == '>'
+	}
 	if !s.known(a) || !s.known(b) {
 		return s.derive(op, a, b)
 	}

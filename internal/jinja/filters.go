@@ -116,6 +116,10 @@ func lengthFilter(s *State, v Value, _ Args) Value {
 			panic(s.faultf("a generator has no length: put `| list` before `| length`"))
 		} else if x.open == nil {
 			return len(x.Items)
+		} else if len(x.Items) > 0 {
+			length := s.derive("length", v)
+			length.present, length.isLength = true, true
+			return length
 		}
 	case *Dict:
 		if x.open == nil {

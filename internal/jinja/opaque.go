@@ -9,8 +9,8 @@ type Opaque struct {
 	ID  uint64 // equal for the same computation on the same values, in any process
 	Why string // the root cause, inherited by all that derives from it
 
-	negates *Opaque
-	present bool
+	negates           *Opaque
+	present, isLength bool
 }
 
 // unknowns is what a State remembers of Opaques.

@@ -184,6 +184,11 @@ var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, 16<<10)) }}
 
 // Render renders t. A Func may call it again. The error is an *EvalError.
 func (s *State) Render(t *Template, scope any) (*Output, error) {
+	return s.RenderPart(t, t.Body, scope)
+}
+
+// RenderPart is Render for some of t's own statements.
+func (s *State) RenderPart(t *Template, body []Stmt, scope any) (*Output, error) {
 	output := &Output{}
 	if s.out == nil {
 		buffer := buffers.Get().(*[]byte)
@@ -195,10 +200,10 @@ func (s *State) Render(t *Template, scope any) (*Output, error) {
 	}
 	_, err := s.guard(func() Value {
 		start := len(s.out)
-		output.start, output.spans = start, make([]span, 0, len(t.Body))
+		output.start, output.spans = start, make([]span, 0, len(body))
 		s.push(&t.fn, t, scope, 1)
 		s.sink = output
-		if s.run(t.Body) == flowReturn {
+		if s.run(body) == flowReturn {
 			panic(s.fault(errStrayReturn))
 		}
 		s.spend(0)

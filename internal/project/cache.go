@@ -77,7 +77,7 @@ func parseFile(name string, data []byte, as syntax) *parsedFile {
 	if !utf8.Valid(data) {
 		before, _, _ := bytes.Cut(bytes.ToValidUTF8(data, []byte{0}), []byte{0})
 		place := report.Place{File: name, Line: 1 + bytes.Count(before, []byte("\n"))}
-		file.faults = append(file.faults, faultf(UnreadableFile, place, "dbt reads only UTF-8. Save the file as UTF-8."))
+		file.faults = append(file.faults, Faultf(UnreadableFile, place, "dbt reads only UTF-8. Save the file as UTF-8."))
 		return file
 	}
 	var errs []*jinja.SyntaxError

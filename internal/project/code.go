@@ -7,12 +7,14 @@ import (
 	"github.com/dbtship/dbtship/internal/jinja"
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/usage"
+	"github.com/dbtship/dbtship/internal/yamldoc"
 )
 
 // Code is one piece of a project's Jinja: a macro, a node or a YAML value.
 type Code struct {
 	Root jinja.Node
-	// Macro or Node is set unless the code is a YAML value.
+	// One of Macro, Node and Value is set.
+	Value *yamldoc.Node
 	Macro *Macro
 	Node  *Node
 	// start is where the code's lines count from.
@@ -38,7 +40,7 @@ func (p *Project) Code() iter.Seq[Code] {
 			}
 		}
 		for _, snippet := range p.Snippets {
-			if !yield(Code{Root: snippet.Template, start: snippet.Place}) {
+			if !yield(Code{Root: snippet.Template, Value: snippet.Value, start: snippet.Place}) {
 				return
 			}
 		}

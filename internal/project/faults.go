@@ -18,21 +18,23 @@ const (
 	InvalidDependency = "invalid-dependency"
 	InvalidProperties = "invalid-properties"
 	DuplicateName     = "duplicate-name"
+	RefCycle          = "ref-cycle"
 	LegacyMetric      = "legacy-metric"
 )
 
-func faultf(rule string, place report.Place, format string, args ...any) report.Finding {
+// Faultf returns a fault.
+func Faultf(rule string, place report.Place, format string, args ...any) report.Finding {
 	return report.Finding{Rule: rule, Severity: report.SeverityError, Message: fmt.Sprintf(format, args...), Place: place}
 }
 
 func (r *reader) faultf(rule string, place report.Place, format string, args ...any) {
-	r.project.Faults = append(r.project.Faults, faultf(rule, place, format, args...))
+	r.project.Faults = append(r.project.Faults, Faultf(rule, place, format, args...))
 }
 
 // jinjaFault places an error whose lines count from start.
 func jinjaFault(start report.Place, err *jinja.SyntaxError) report.Finding {
 	start.Line += err.Line - 1
-	return faultf(JinjaSyntax, start, "This is not valid Jinja: %s.", strings.TrimSuffix(err.Message, "."))
+	return Faultf(JinjaSyntax, start, "This is not valid Jinja: %s.", strings.TrimSuffix(err.Message, "."))
 }
 
 func parseTemplate(name, source string) (*jinja.Template, *jinja.SyntaxError) {

@@ -62,6 +62,7 @@ func (r *reader) listFiles() []*resourceFile {
 		{"test-paths", "", "tests", testFile},
 		{"analysis-paths", "", "analyses", analysisFile},
 		{"function-paths", "", "functions", functionFile},
+		{"docs-paths", "", "models", docsFile},
 	} {
 		for _, folder := range r.folders(kind.key, kind.formerKey, kind.fallback) {
 			r.walk(folder, ignore, func(name string, folders []string) {
@@ -114,10 +115,11 @@ func roleOf(folder role, folders []string, ending string) role {
 		}
 	}
 	switch ending = strings.ToLower(ending); {
-	case ending == ".yml", ending == ".yaml":
-		return propertyFile
 	case ending == ".md":
 		return docsFile
+	case folder == docsFile:
+	case ending == ".yml", ending == ".yaml":
+		return propertyFile
 	case ending == ".py" && folder == modelFile:
 		return pythonFile
 	case ending == ".py" && folder == functionFile, ending == ".csv" && folder == seedFile, ending == ".sql" && folder != seedFile:

@@ -25,6 +25,8 @@ type Project struct {
 	Sources     []*Source
 	DataTests   []DataTest
 	Definitions []Definition
+	// Docs names the docs blocks.
+	Docs []string
 	// Snippets are the Jinja inside YAML values, such as hooks and configs.
 	Snippets []Snippet
 

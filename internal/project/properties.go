@@ -51,6 +51,11 @@ func (p *propertyReader) read(file *resourceFile) {
 	}
 	for _, entry := range p.namedList(document, "semantic_models") {
 		p.define(SemanticModel, entry)
+		for _, measure := range entry.Key("measures").Each() {
+			if measure.Get("create_metric").True() {
+				p.define(Metric, measure)
+			}
+		}
 	}
 	for _, entry := range p.namedList(document, "saved_queries") {
 		p.define(SavedQuery, entry)
@@ -88,7 +93,9 @@ func (p *propertyReader) describeOnce(subject string, entry Entry) {
 func (p *propertyReader) readSource(source Entry, file *resourceFile) {
 	for _, table := range p.namedList(source, "tables") {
 		subject := source.Name() + "." + table.Name()
-		p.describeOnce(subject, table)
+		if source.Get("overrides") == nil {
+			p.describeOnce(subject, table)
+		}
 		p.readTests(subject, table)
 		p.project.Sources = append(p.project.Sources, &Source{
 			Name: source.Name(), Table: table.Name(), Group: source, Properties: table,
@@ -151,6 +158,9 @@ func compareVersions(a, b string) int {
 }
 
 func (p *propertyReader) define(kind Kind, entry Entry) {
+	if enabled := entry.Get("config").Get("enabled"); enabled != nil && enabled.Value == false {
+		return
+	}
 	body := yamldoc.Node{Kind: yamldoc.Map, Pairs: slices.DeleteFunc(slices.Clone(entry.Pairs), func(pair yamldoc.Pair) bool {
 		return pair.Key == "name" || pair.Key == "label" || pair.Key == "description"
 	})}

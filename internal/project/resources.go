@@ -15,12 +15,12 @@ func (r *reader) readResources() {
 		file.parsed = r.adopt(file.parsed, file.err)
 		top := report.Place{File: file.name, Line: 1}
 		switch file.role {
-		case macroFile, snapshotFile:
+		case macroFile, snapshotFile, docsFile:
 			r.readBlocks(file)
 		case functionFile:
 			r.project.Definitions = append(r.project.Definitions,
 				Definition{Function, file.stem(), fmt.Sprintf("%x", file.parsed.content), top})
-		case docsFile, propertyFile:
+		case propertyFile:
 		default:
 			r.addNode(nodeKinds[file.role], file.stem(), file, top, file.parsed.template)
 		}
@@ -58,7 +58,11 @@ func (r *reader) readBlocks(file *resourceFile) {
 		case *jinja.Macro:
 			r.project.Macros = append(r.project.Macros, &Macro{block.Name, place, template, block, file.parsed.content})
 		case *jinja.Block:
-			r.addNode(Snapshot, block.Name, file, place, block.Template)
+			if file.role == docsFile {
+				r.project.Docs = append(r.project.Docs, block.Name)
+			} else {
+				r.addNode(Snapshot, block.Name, file, place, block.Template)
+			}
 		}
 	}
 }

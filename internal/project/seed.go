@@ -1,22 +1,25 @@
 package project
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
-
-	"golang.org/x/text/encoding/unicode"
+	"io/fs"
 )
+
+const maxHeader = 256 << 10
 
 // SeedColumns returns the names in a seed's header. Seeds can be large, so Read leaves them unopened.
 func (p *Project) SeedColumns(seed *Node, delimiter rune) ([]string, error) {
-	file, err := p.Tree.FS.Open(seed.File)
+	data, err := fs.ReadFile(p.Tree.FS, seed.File)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	rows := csv.NewReader(unicode.UTF8BOM.NewDecoder().Reader(file))
+	// Python's reader also takes a lone CR as the end of a line.
+	start := bytes.TrimPrefix(data[:min(len(data), maxHeader)], []byte("\uFEFF"))
+	rows := csv.NewReader(bytes.NewReader(bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))))
 	rows.Comma, rows.LazyQuotes = delimiter, true
 	header, err := rows.Read()
 	if err != nil && !errors.Is(err, io.EOF) {

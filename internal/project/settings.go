@@ -6,10 +6,19 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/dbtship/dbtship/internal/suggest"
 	"github.com/dbtship/dbtship/internal/tree"
 	"github.com/dbtship/dbtship/internal/versions"
 	"github.com/dbtship/dbtship/internal/yamldoc"
 )
+
+var settingKeys = []string{
+	"name", "version", "config-version", "require-dbt-version", "profile", "model-paths", "source-paths", "seed-paths", "data-paths",
+	"macro-paths", "test-paths", "analysis-paths", "snapshot-paths", "function-paths", "docs-paths", "asset-paths", "target-path",
+	"log-path", "modules-path", "packages-install-path", "clean-targets", "quoting", "on-run-start", "on-run-end", "dispatch", "vars",
+	"models", "seeds", "snapshots", "analyses", "sources", "tests", "data_tests", "unit_tests", "metrics", "semantic-models",
+	"saved-queries", "exposures", "functions", "packages", "query-comment", "restrict-access", "dbt-cloud", "flags",
+}
 
 func (r *reader) readSettings() error {
 	if !r.exists(tree.ProjectFile) {
@@ -29,6 +38,12 @@ func (r *reader) readSettings() error {
 	} else if !isIdentifier(p.Name) {
 		r.faultf(InvalidProject, p.Settings.KeyPlace("name"),
 			"dbt rejects the name `%s`. Use letters, digits and underscores, and no digit first.", p.Name)
+	}
+	// A key that is like none of these may be one that a newer dbt knows.
+	for _, pair := range p.Settings.Entries() {
+		if known, near := suggest.Nearest(pair.Key, settingKeys); near && !slices.Contains(settingKeys, pair.Key) {
+			r.faultf(InvalidProject, p.Settings.KeyPlace(pair.Key), "dbt rejects the key `%s`. Did you mean `%s`?", pair.Key, known)
+		}
 	}
 	if _, err := versions.ParseRange(p.RequireDbt...); err != nil {
 		r.faultf(InvalidProject, p.Settings.KeyPlace("require-dbt-version"), "dbt rejects `require-dbt-version`: %v.", err)

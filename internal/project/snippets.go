@@ -11,7 +11,7 @@ import (
 func (f *parsedFile) parseYAML(name string, data []byte) {
 	document, err := yamldoc.Parse(data)
 	if err != nil {
-		f.faults = append(f.faults, faultf(YAMLSyntax, report.Place{File: name, Line: err.Line},
+		f.faults = append(f.faults, Faultf(YAMLSyntax, report.Place{File: name, Line: err.Line},
 			"This is not valid YAML: %s. Check the indentation and quotes from this line on.", err.Message))
 		return
 	}

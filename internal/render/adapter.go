@@ -5,13 +5,8 @@ import (
 	"strings"
 
 	"github.com/dbtship/dbtship/internal/jinja"
+	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/world"
-)
-
-// These stand for the consumer's own, so that "the target's schema" equals itself across versions.
-const (
-	targetDatabase = "target_database"
-	targetSchema   = "target_schema"
 )
 
 func parentAdapter(adapter string) string {
@@ -63,9 +58,9 @@ func (e *evaluation) target(s *jinja.State, name string) (jinja.Value, bool) {
 	case "type":
 		return e.readAdapter(s), true
 	case "database", "dbname", "project", "catalog":
-		return targetDatabase, true
+		return surface.TargetDatabase, true
 	case "schema", "dataset":
-		return targetSchema, true
+		return surface.TargetSchema, true
 	}
 	return s.Opaque("`target." + name + "`"), true
 }

@@ -35,6 +35,11 @@ func TestBuiltinsHaveTheSignaturesOfDbtsMacros(t *testing.T) {
 		return names
 	}
 	originals := newLibrary(dbt).macros
+	for name := range originals {
+		if !strings.Contains(name, "__") && !strings.HasPrefix(name, "test_") && !strings.HasPrefix(name, "materialization_") && !IsDbtMacro(name) {
+			t.Errorf("dbtmacros.txt lacks %s", name)
+		}
+	}
 	for name, standIn := range builtins().macros {
 		if original := originals[name]; original == nil || !slices.Equal(names(standIn), names(original)) {
 			t.Errorf("%s%v is not how dbt declares it", name, names(standIn))

@@ -77,6 +77,9 @@ func (e *evaluation) setConfig(key string, value jinja.Value, place report.Place
 	if old, isDict := e.configValues[key].(*jinja.Dict); isDict && (key == "meta" || key == "column_types") {
 		value = merge(old, value)
 	}
+	if key == "database" && value == surface.TargetDatabase || key == "incremental_strategy" && value == "default" {
+		value = nil
+	}
 	format := configText
 	if key == "unique_key" {
 		format = keyText
@@ -115,8 +118,8 @@ func configText(value jinja.Value) string {
 	case *jinja.Dict:
 		for _, key := range v.Keys() {
 			item, _ := v.Get(key)
-			// How BigQuery copies partitions is no part of the partitioning.
-			if key != "copy_partitions" {
+			// How BigQuery copies partitions is no part of the partitioning, and a day is its default.
+			if key != "copy_partitions" && (key != "granularity" || item != "day") {
 				parts = append(parts, jinja.Str(key)+": "+configText(item))
 			}
 		}
@@ -128,7 +131,7 @@ func configText(value jinja.Value) string {
 
 // keyText is configText for a set of column names.
 func keyText(value jinja.Value) string {
-	columns := strings.Split(strings.ToLower(configText(value)), ", ")
+	columns := strings.Split(strings.ToLower(strings.Join(strings.Fields(configText(value)), "")), ",")
 	slices.Sort(columns)
 	return strings.Join(columns, ", ")
 }
@@ -234,7 +237,7 @@ func (e *evaluation) locate(owner *library, source *project.Source) surface.Loca
 		return surface.Value{Text: fallback, Place: entry.Place()}
 	}
 	return surface.Location{
-		Database:   property(source.Group, targetDatabase, "database", "project", "catalog"),
+		Database:   property(source.Group, surface.TargetDatabase, "database", "project", "catalog"),
 		Schema:     property(source.Group, source.Name, "schema", "dataset"),
 		Identifier: property(source.Properties, source.Table, "identifier"),
 	}

@@ -31,6 +31,8 @@ type evaluation struct {
 	// uncompared holds where the package's own code read target.type and did not then compare it with a name.
 	uncompared                    []Site
 	readsAdapter, justReadAdapter bool
+	// statements holds the SQL of each {% call statement %} by name.
+	statements map[string]string
 	// located are the relations whose location the code asked for.
 	located []*relation
 	// inProjectFile hides the package's own vars, as dbt does while it reads dbt_project.yml.

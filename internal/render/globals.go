@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dbtship/dbtship/internal/jinja"
+	"github.com/dbtship/dbtship/internal/surface"
 )
 
 // Global resolves a name as dbt's context does.
@@ -28,7 +29,7 @@ func (e *evaluation) Global(s *jinja.State, name string) (jinja.Value, bool) {
 	if value, found := jinja.Builtin(name); found {
 		return value, true
 	}
-	if scope.called()[name] {
+	if scope.scanned().called[name] {
 		return namespace{e: e, name: name}, true
 	}
 	return nil, false
@@ -38,7 +39,7 @@ func (e *evaluation) Global(s *jinja.State, name string) (jinja.Value, bool) {
 func Provides(name string) bool {
 	_, found := new(Renderer).newEvaluation(nil, nil).provided(name)
 	_, builtin := jinja.Builtin(name)
-	return found || builtin
+	return found || builtin || name == "return"
 }
 
 // runtimeNames are what only a running dbt knows.
@@ -80,19 +81,27 @@ func (e *evaluation) provided(name string) (jinja.Value, bool) {
 	case "execute":
 		return true, true
 	case "database":
-		return targetDatabase, true
+		return surface.TargetDatabase, true
 	case "schema":
-		return targetSchema, true
+		return surface.TargetSchema, true
 	case "is_incremental":
 		return jinja.Func(func(*jinja.State, jinja.Args) (jinja.Value, error) { return e.tableExists(), nil }), true
 	case "adapter_macro":
 		return jinja.Func(e.adapterMacro), true
 	case "render":
 		return jinja.Func(e.renderText), true
-	case "log", "print", "doc", "statement", "noop_statement", "store_result", "write", "debug":
+	case "log", "print", "doc", "noop_statement", "store_result", "write", "debug":
 		return constant(""), true
-	case "run_query", "load_result":
-		return unknownFunction("the result of a query"), true
+	case "statement":
+		return jinja.Func(e.statement), true
+	case "run_query":
+		return jinja.Func(func(s *jinja.State, args jinja.Args) (jinja.Value, error) {
+			return e.query(s, text(args, 0, "sql")), nil
+		}), true
+	case "load_result":
+		return jinja.Func(func(s *jinja.State, args jinja.Args) (jinja.Value, error) {
+			return e.query(s, e.statements[text(args, 0, "name")]), nil
+		}), true
 	}
 	if slices.Contains(runtimeNames, name) {
 		return e.state.Opaque("dbt's `" + name + "`"), true

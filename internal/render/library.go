@@ -18,11 +18,17 @@ type library struct {
 	nodes    map[string]*project.Node
 	sources  map[string]*project.Source
 	snippets map[*yamldoc.Node]*jinja.Template
-	// called holds the names that the code calls without defining them. When
-	// nothing at hand provides one, it is an absent macro or package, not an unset variable.
-	called func() map[string]bool
+	scanned  func() scanned
 	// implementers holds, for a macro x, the adapters that have a macro adapter__x.
 	implementers func() map[string][]string
+}
+
+type scanned struct {
+	// called holds the names that the code calls without defining them. When
+	// nothing at hand provides one, it is an absent macro or package, not an unset variable.
+	called map[string]bool
+	// tested holds the vars that an {% if %} reads.
+	tested map[string]bool
 }
 
 func newLibrary(p *project.Project) *library {
@@ -47,14 +53,18 @@ func newLibrary(p *project.Project) *library {
 	for _, snippet := range p.Snippets {
 		l.snippets[snippet.Value] = snippet.Template
 	}
-	l.called = sync.OnceValue(func() map[string]bool {
-		called := map[string]bool{}
+	l.scanned = sync.OnceValue(func() scanned {
+		result := scanned{map[string]bool{}, map[string]bool{}}
 		for code := range p.Code() {
-			for _, call := range usage.Scan(code.Root).Calls {
-				called[call.Name] = true
+			facts := usage.Scan(code.Root)
+			for _, call := range facts.Calls {
+				result.called[call.Name] = true
+			}
+			for _, read := range facts.Vars {
+				result.tested[read.Name] = result.tested[read.Name] || read.Tested
 			}
 		}
-		return called
+		return result
 	})
 	l.implementers = sync.OnceValue(func() map[string][]string {
 		adapters := map[string][]string{}

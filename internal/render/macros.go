@@ -15,6 +15,12 @@ import (
 //go:embed builtins.sql
 var builtinSource string
 
+//go:embed dbtmacros.txt
+var dbtMacroNames string
+
+// IsDbtMacro reports whether dbt itself defines a macro of this name, for every adapter.
+func IsDbtMacro(name string) bool { return strings.Contains("\n"+dbtMacroNames, "\n"+name+"\n") }
+
 // builtins stands in for dbt's cross-database macros.
 var builtins = sync.OnceValue(func() *library {
 	p := &project.Project{Name: "dbt"}
@@ -52,8 +58,12 @@ func (n namespace) Attr(_ *jinja.State, name string) (jinja.Value, bool) {
 	if n.library == nil {
 		return n.e.absentMacro(n.name + "." + name), true
 	}
-	if macro, found := n.e.macro(n.library, name); found || n.library != builtins() {
+	if macro, found := n.e.macro(n.library, name); found || n.library == n.e.root {
 		return macro, found
+	}
+	// A consumer may have another version of the dependency than the one at hand.
+	if n.library != builtins() {
+		return n.e.absentMacro(n.name + "." + name), true
 	}
 	if value, found := n.e.provided(name); found {
 		return value, true

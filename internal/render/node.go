@@ -36,13 +36,13 @@ func (r *Renderer) Node(request Request) *Result {
 			_, e.Err = e.state.Eval(parts.config, e.owner)
 		}
 	})
-	if parts.sql != nil && head.Err == nil {
+	if request.Node.Template != nil && head.Err == nil {
 		if earlier != nil && earlier.body != nil && !earlier.body.usedConfig && !earlier.body.Depends(request.Added, request.Columns) {
 			head.adopt(earlier.body)
 		} else {
 			head.adopt(&r.attempt(request, func(e *evaluation) {
 				e.Config, e.configValues = head.Config, head.configValues
-				e.Output, e.Err = e.state.Render(parts.sql, e.owner)
+				e.Output, e.Err = e.state.RenderPart(request.Node.Template, parts.sql, e.owner)
 				e.Enabled = e.usedConfig && e.isEnabled()
 			}).Result)
 		}
@@ -64,6 +64,7 @@ func (r *Result) adopt(body *Result) {
 	r.body, r.Output, r.Err = body, body.Output, body.Err
 	r.Refs, r.Vars, r.Offers = append(r.Refs, body.Refs...), append(r.Vars, body.Vars...), append(r.Offers, body.Offers...)
 	r.AbsentCalls, r.Macros = append(r.AbsentCalls, body.AbsentCalls...), append(r.Macros, body.Macros...)
+	r.Queries = append(r.Queries, body.Queries...)
 	r.stars, r.siftedColumns = body.stars, body.siftedColumns
 	if body.usedConfig {
 		r.Config, r.configValues, r.Enabled = body.Config, body.configValues, body.Enabled
@@ -73,7 +74,7 @@ func (r *Result) adopt(body *Result) {
 // parts is a template divided into the config() call that it opens with, if any, and the rest.
 type parts struct {
 	config jinja.Expr
-	sql    *jinja.Template
+	sql    []jinja.Stmt
 }
 
 func (r *Renderer) partsOf(node *project.Node) parts {
@@ -81,16 +82,14 @@ func (r *Renderer) partsOf(node *project.Node) parts {
 	if known || node.Template == nil {
 		return divided
 	}
-	divided.sql = node.Template
 	body := node.Template.Body
+	divided.sql = body
 	i := slices.IndexFunc(body, func(statement jinja.Stmt) bool {
 		_, isText := statement.(*jinja.Text)
 		return !isText
 	})
 	if i >= 0 && configCall(body[i]) != nil {
-		rest := *node.Template
-		rest.Body = slices.Delete(slices.Clone(body), i, i+1)
-		divided = parts{configCall(body[i]), &rest}
+		divided = parts{configCall(body[i]), slices.Delete(slices.Clone(body), i, i+1)}
 	}
 	r.parts[node] = divided
 	return divided

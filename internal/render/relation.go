@@ -7,6 +7,7 @@ import (
 
 	"github.com/dbtship/dbtship/internal/jinja"
 	"github.com/dbtship/dbtship/internal/project"
+	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/world"
 )
 
@@ -55,7 +56,7 @@ func (r *relation) location() []string {
 	if r.parts != nil {
 		return r.parts
 	}
-	r.parts = []string{targetDatabase, targetSchema, r.table}
+	r.parts = []string{surface.TargetDatabase, surface.TargetSchema, r.table}
 	if r.source != nil {
 		quiet := r.e.quiet
 		r.e.quiet = true

@@ -69,6 +69,8 @@ type Result struct {
 	Offers []Offer
 	// AbsentCalls are the calls of macros whose code is not at hand.
 	AbsentCalls []AbsentCall
+	// Queries are those that the Jinja itself runs.
+	Queries []string
 	// Macros are the package's own macros that the render looked up.
 	Macros []*project.Macro
 

@@ -79,13 +79,18 @@ func (e *evaluation) offerOtherValue(name string, value jinja.Value) {
 			e.stringVars[text] = append(e.stringVars[text], name)
 		}
 	}
-	if _, isNumber := value.(int); isNumber || !jinja.Known(value) {
-		return
-	}
-	if !jinja.Truthy(value) {
-		e.offer(world.Var, name, world.On)
-	} else if value == true {
-		e.offer(world.Var, name, world.Off)
+	switch value.(type) {
+	case bool, string, nil:
+		if value == true {
+			e.offer(world.Var, name, world.Off)
+		} else if !jinja.Truthy(value) {
+			e.offer(world.Var, name, world.On)
+		}
+	default:
+		_, isNumber := value.(int)
+		if jinja.Known(value) && (!isNumber && !jinja.Truthy(value) || e.root.scanned().tested[name]) {
+			e.offer(world.Var, name, world.On)
+		}
 	}
 }
 

@@ -17,8 +17,8 @@ type resolver struct {
 	tables  map[string]*relation
 	spent   int
 	// forward is the nesting of CTEs that are resolved ahead of their turn.
-	forward        int
-	reads, missing readSet
+	forward                int
+	reads, missing, shared readSet
 	// trace is nil unless the caller wants one.
 	trace *Trace
 }
@@ -68,7 +68,7 @@ func (q *Query) resolve(lookup func(table string) *Relation, trace *Trace) Resul
 	if r.spent > budget {
 		return Result{Relation: Relation{Gaps: []Gap{{Key: q.shape.key("large"), Reason: "the query handles too many columns to follow"}}}}
 	}
-	return Result{rel.export(), r.reads.list, r.missing.list}
+	return Result{rel.export(), r.reads.list, r.missing.list, r.shared.list}
 }
 
 // spend reports whether the work may go on. Once it may not, the result is thrown away.

@@ -90,6 +90,8 @@ func (r *resolver) conclude(c candidates, name string, ref reference) Column {
 	case ref.doubtful || pseudoColumn(name):
 	case table != "":
 		r.reads.add(table, name, ref.offset)
+	case c.severalOpen && !c.opaque:
+		r.shared.add(c.open, name, ref.offset)
 	case !c.uncertain() && c.complete != "" && !c.severalComplete:
 		r.missing.add(c.complete, name, ref.offset)
 	}

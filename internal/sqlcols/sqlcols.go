@@ -60,6 +60,8 @@ type Result struct {
 	Reads []Read
 	// Missing are references that a complete, described table cannot satisfy.
 	Missing []Read
+	// Shared are columns that one of several undescribed tables must have. Table is one of those.
+	Shared []Read
 }
 
 // An Error says where and why a query cannot be read.

@@ -41,7 +41,7 @@ func constant(word string) bool {
 func pseudoColumn(name string) bool {
 	switch name {
 	case "user", "rowid", "rownum", "oid", "ctid", "xmin", "xmax", "tableoid", "_metadata", "grouping__id", "nextval",
-		"_table_suffix", "_partitiontime", "_partitiondate", "_file_name":
+		"_table_suffix", "_partitiontime", "_partitiondate", "_file_name", "_dbt_max_partition":
 		return true
 	}
 	return strings.ContainsAny(name, "$.") || marker.Contains(name)

@@ -60,8 +60,12 @@ func parse(adapter, text string) parsed {
 	if text == "" {
 		return parsed{}
 	}
+	namesWarehouse := adapter == "" && (text == "int64" || text == "float64")
+	if namesWarehouse {
+		adapter = "bigquery"
+	}
 	t := parsed{text: text, shape: read(adapter, text)}
-	if adapter != "" && t.shape != read("", text) {
+	if namesWarehouse || adapter != "" && t.shape != read("", text) {
 		t.adapter = unique.Make(adapter)
 	}
 	return t

@@ -27,6 +27,10 @@ type Model struct {
 	Code   Code
 	// SQL is what the model renders to by default.
 	SQL string
+	// MissingVars holds the vars that it reads and finds unset, in the first world where it is enabled and does.
+	MissingVars map[string]Use
+	// SharedReads holds the columns that a default build needs from one of several source tables.
+	SharedReads map[string]report.Place
 	// AbsentMacros holds the macros of absent dependencies that the model calls, with the strings that it passes them.
 	AbsentMacros map[string][]string
 

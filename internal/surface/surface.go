@@ -23,8 +23,10 @@ type Surface struct {
 	Adapters map[string]bool
 	// Undeclared holds the packages whose macros are called though no dependency at hand provides them.
 	Undeclared map[string]Use
-	// Unresolved holds what models enabled by default refer to and do not find: "model" or "source.table".
-	Unresolved map[string]Use
+	// Unresolved holds what the package's code names and does not find.
+	Unresolved map[Reference]Use
+	// Docs holds the names of the docs blocks.
+	Docs []string
 
 	// Sources are keyed by "source.table", and Models by Model.Key.
 	Sources map[string]*SourceTable
@@ -35,8 +37,28 @@ type Surface struct {
 	Mentioned   map[string]bool
 	DataTests   []DataTest
 	Definitions []project.Definition
-	Faults      []report.Finding
+	// Faults are the project's own, followed by those that show only once it is rendered.
+	Faults []report.Finding
 }
+
+// A Reference names a model, a source table, a column, a macro or a docs block.
+type Reference struct {
+	Kind ReferenceKind
+	// Name is "source.table" for a source table and "model.column" for a column.
+	Name string
+}
+
+// ReferenceKind says what a Reference names, in the words that reports use.
+type ReferenceKind string
+
+// The kinds of Reference. An UnprefixedMacro exists, but is called without its package's name, which fails in a consumer's models.
+const (
+	TableReference  ReferenceKind = "model or source table"
+	ColumnReference ReferenceKind = "column"
+	MacroReference  ReferenceKind = "macro"
+	UnprefixedMacro ReferenceKind = "macro without the package's prefix"
+	DocReference    ReferenceKind = "docs block"
+)
 
 // A Value is an evaluated setting.
 type Value struct {
@@ -46,9 +68,17 @@ type Value struct {
 	report.Place
 }
 
+// In a Value these stand for the consumer's own, so that "the target's schema" equals itself across versions.
+const (
+	TargetDatabase = "target_database"
+	TargetSchema   = "target_schema"
+)
+
 // A Use is a place where a model or macro relies on something.
 type Use struct {
 	By string
+	// When is the world in which a model has the use.
+	When world.World
 	// Guarded is set when the use stands under a condition that was not evaluated.
 	Guarded bool
 	report.Place
@@ -128,8 +158,18 @@ type Macro struct {
 	report.Place
 	// Implements names the macro of this package that dispatches to this one.
 	Implements string
+	// Calls names the package's macros that it calls with the package's prefix.
+	Calls []string
+	// Raises is set when all that it does is raise an error.
+	Raises bool
+	// Unfit is set for an implementation that cannot take the arguments that its macro passes.
+	Unfit bool
+	// Dispatches is set for a macro that hands over to implementations of its own name.
+	Dispatches bool
 	Params     []Param
-	Code       Code
+	// Rest is "varargs" or "kwargs" for a macro that takes whatever else it is given.
+	Rest string
+	Code Code
 }
 
 // A Param is an argument of a Macro.
@@ -139,6 +179,8 @@ type Param struct {
 	Default string
 	// Needed is set when a call that leaves the argument out goes wrong.
 	Needed bool
+	// Optional is set when the macro has no default for it, and provides for it being left out.
+	Optional bool
 	// KeywordOnly is set for a name that the macro takes from kwargs.
 	KeywordOnly bool
 }

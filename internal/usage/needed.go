@@ -15,7 +15,7 @@ type Needs struct {
 	macros  map[string]*jinja.Macro
 	// implementations holds, for a macro x, every macro named prefix__x.
 	implementations map[string][]*jinja.Macro
-	known           map[parameter]bool
+	known           map[parameter]use
 }
 
 type parameter struct {
@@ -25,7 +25,7 @@ type parameter struct {
 
 // NewNeeds prepares the analysis of one package. It is not safe for concurrent use.
 func NewNeeds(project string, macros []*jinja.Macro) *Needs {
-	n := &Needs{project, map[string]*jinja.Macro{}, map[string][]*jinja.Macro{}, map[parameter]bool{}}
+	n := &Needs{project, map[string]*jinja.Macro{}, map[string][]*jinja.Macro{}, map[parameter]use{}}
 	for _, macro := range macros {
 		n.macros[macro.Name] = macro
 		if _, name, found := strings.Cut(macro.Name, "__"); found {
@@ -36,71 +36,120 @@ func NewNeeds(project string, macros []*jinja.Macro) *Needs {
 }
 
 // Needed reports whether the macro goes wrong when the argument is undefined.
-func (n *Needs) Needed(macro *jinja.Macro, name string) bool {
-	key := parameter{macro, name}
-	if needed, found := n.known[key]; found {
-		return needed
-	}
-	n.known[key] = false // A recursive call adds no need of its own.
-	t := tracker{Needs: n, name: name}
-	for _, statement := range macro.Body {
-		jinja.Inspect(statement, t.visit)
-	}
-	n.known[key] = t.needed
-	return t.needed
+func (n *Needs) Needed(macro *jinja.Macro, name string) bool { return n.use(macro, name).needed }
+
+// Optional reports whether the macro provides for the argument being left out.
+func (n *Needs) Optional(macro *jinja.Macro, name string) bool {
+	use := n.use(macro, name)
+	return use.tested && !use.needed
 }
 
-// A tracker follows one argument through one macro.
+type use struct{ needed, tested bool }
+
+func (n *Needs) use(macro *jinja.Macro, name string) use {
+	key := parameter{macro, name}
+	if known, found := n.known[key]; found {
+		return known
+	}
+	n.known[key] = use{} // A recursive call adds no need of its own.
+	t := tracker{Needs: n, undefined: map[string]bool{name: true}}
+	t.run(macro.Body)
+	n.known[key] = t.found
+	return t.found
+}
+
+// A tracker follows the path that a macro takes when one argument is undefined.
 type tracker struct {
 	*Needs
-	name             string
-	needed, replaced bool
+	// undefined holds the argument and the variables that copy it, until they get a value.
+	undefined map[string]bool
+	found     use
+	ended     bool
 }
 
+func (t *tracker) is(x jinja.Node) bool {
+	name, ok := x.(*jinja.Name)
+	return ok && t.undefined[name.Name]
+}
+
+func (t *tracker) run(body []jinja.Stmt) {
+	for _, statement := range body {
+		t.inspect(statement)
+	}
+}
+
+func (t *tracker) inspect(node jinja.Node) { jinja.Inspect(node, t.visit) }
+
 func (t *tracker) visit(node jinja.Node) bool {
-	if t.needed || t.replaced {
+	if t.found.needed || t.ended {
 		return false
 	}
 	switch n := node.(type) {
 	case *jinja.Name:
-		t.needed = n.Name == t.name
+		t.found.needed = t.is(n)
 	case *jinja.Set:
-		t.inspect(n.Value)
-		t.replaced = isName(n.Target, t.name)
+		t.assign(n)
 		return false
 	case *jinja.If:
-		return t.branches(n)
+		t.branches(n)
+		return false
 	case *jinja.Conditional:
-		return !t.tests(n.Cond)
+		taken := t.test(n.Cond)
+		if taken != no {
+			t.inspect(n.Then)
+		}
+		if taken != yes && n.Else != nil {
+			t.inspect(n.Else)
+		}
+		return false
 	case *jinja.Binary:
-		return n.Op != "and" && n.Op != "or" || !t.tests(n.X)
+		if n.Op == "and" || n.Op == "or" {
+			t.test(n)
+			return false
+		}
+	case *jinja.Test, *jinja.Compare:
+		if t.outcome(n.(jinja.Expr)) != maybe {
+			t.found.tested = true
+			return false
+		}
 	case *jinja.For:
-		return !isName(n.Iter, t.name)
-	case *jinja.Test:
-		return !isName(n.X, t.name)
+		t.found.tested = t.found.tested || t.is(n.Iter)
+		return !t.is(n.Iter)
 	case *jinja.Filter:
-		return !isName(n.X, t.name) || !slices.Contains([]string{"default", "d", "length", "count"}, n.Name)
+		return !t.is(n.X) || !slices.Contains([]string{"default", "d", "length", "count"}, n.Name)
 	case *jinja.Call:
 		return t.call(n)
 	}
 	return true
 }
 
-func (t *tracker) inspect(node jinja.Node) { jinja.Inspect(node, t.visit) }
-
-// branches skips what a test of the argument guards, but notes when that code supplies a value.
-func (t *tracker) branches(n *jinja.If) bool {
-	if !slices.ContainsFunc(n.Branches, func(branch jinja.Branch) bool { return t.tests(branch.Cond) }) {
-		return true
+func (t *tracker) assign(set *jinja.Set) {
+	copies := t.is(set.Value)
+	if !copies {
+		t.inspect(set.Value)
 	}
-	t.needed = t.choosesAmongValues(n)
-	jinja.Inspect(n, func(node jinja.Node) bool {
-		if set, ok := node.(*jinja.Set); ok && isName(set.Target, t.name) {
-			t.replaced = true
+	if target, ok := set.Target.(*jinja.Name); ok {
+		t.undefined[target.Name] = copies
+	}
+}
+
+func (t *tracker) branches(n *jinja.If) {
+	if t.choosesAmongValues(n) {
+		t.found.needed = true
+		return
+	}
+	for i, branch := range n.Branches {
+		taken := t.test(branch.Cond)
+		if taken != no {
+			t.run(branch.Body)
 		}
-		return true
-	})
-	return false
+		if taken == yes {
+			t.found.needed = t.found.needed || slices.ContainsFunc(branch.Body, raises)
+			t.ended = i == 0 && slices.ContainsFunc(branch.Body, returns)
+			return
+		}
+	}
+	t.run(n.Else)
 }
 
 // choosesAmongValues reports whether the argument picks one of several branches, and any other value gets none or an error.
@@ -109,7 +158,7 @@ func (t *tracker) choosesAmongValues(n *jinja.If) bool {
 	asksForValue = func(condition jinja.Expr) bool {
 		switch c := condition.(type) {
 		case *jinja.Compare:
-			return isName(c.X, t.name) && (c.Links[0].Op == "==" || c.Links[0].Op == "in")
+			return t.is(c.X) && (c.Links[0].Op == "==" || c.Links[0].Op == "in")
 		case *jinja.Binary:
 			return c.Op == "and" && (asksForValue(c.X) || asksForValue(c.Y)) || asksForValue(c.X) && asksForValue(c.Y)
 		}
@@ -123,25 +172,6 @@ func (t *tracker) choosesAmongValues(n *jinja.If) bool {
 		return !isText || strings.TrimSpace(text.Value) != ""
 	}
 	return len(n.Branches) > 1 && !slices.ContainsFunc(n.Else, doesSomething) || slices.ContainsFunc(n.Else, raises)
-}
-
-// tests reports whether a condition asks about the argument in a way that works when it is undefined.
-func (t *tracker) tests(condition jinja.Expr) bool {
-	switch n := condition.(type) {
-	case *jinja.Name:
-		return n.Name == t.name
-	case *jinja.Unary:
-		return t.tests(n.X)
-	case *jinja.Binary:
-		return t.tests(n.X) || t.tests(n.Y)
-	case *jinja.Test:
-		return t.tests(n.X)
-	case *jinja.Filter:
-		return t.tests(n.X)
-	case *jinja.Compare:
-		return t.tests(n.X) || t.tests(n.Links[0].Y)
-	}
-	return false
 }
 
 // call follows the argument into the package's own macros. Any other callee is taken to need it.
@@ -159,7 +189,7 @@ func (t *tracker) call(call *jinja.Call) bool {
 		return true
 	}
 	pass := func(value jinja.Expr, index int, name string) {
-		if !isName(value, t.name) {
+		if !t.is(value) {
 			t.inspect(value)
 			return
 		}
@@ -167,7 +197,8 @@ func (t *tracker) call(call *jinja.Call) bool {
 			if index >= 0 && index < len(macro.Params) {
 				name = macro.Params[index].Name
 			}
-			t.needed = t.needed || t.Needed(macro, name)
+			inner := t.use(macro, name)
+			t.found = use{t.found.needed || inner.needed, t.found.tested || inner.tested}
 		}
 	}
 	for i, value := range call.Args {

@@ -51,6 +51,16 @@ func holdsWithout(condition jinja.Expr, name string) bool {
 }
 
 func raises(statement jinja.Stmt) bool {
+	name, member := calledBy(statement)
+	return name == "exceptions" && member != "warn"
+}
+
+func returns(statement jinja.Stmt) bool {
+	name, _ := calledBy(statement)
+	return name == "return"
+}
+
+func calledBy(statement jinja.Stmt) (name, member string) {
 	var x jinja.Expr
 	switch s := statement.(type) {
 	case *jinja.Print:
@@ -58,10 +68,22 @@ func raises(statement jinja.Stmt) bool {
 	case *jinja.Do:
 		x = s.X
 	}
-	call, isCall := x.(*jinja.Call)
-	if !isCall {
-		return false
+	if call, isCall := x.(*jinja.Call); isCall {
+		return callee(call)
 	}
-	name, member := callee(call)
-	return name == "exceptions" && member != "warn"
+	return "", ""
+}
+
+// AlwaysRaises reports whether every call of the macro ends in an error, as in one that was kept only to say that it is gone.
+func AlwaysRaises(macro *jinja.Macro) bool {
+	for _, statement := range macro.Body {
+		switch statement.(type) {
+		case *jinja.If, *jinja.For:
+			return false
+		}
+		if raises(statement) || returns(statement) {
+			return raises(statement)
+		}
+	}
+	return false
 }

@@ -4,6 +4,7 @@ package usage
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dbtship/dbtship/internal/jinja"
 )
@@ -17,8 +18,16 @@ type Facts struct {
 	Calls []Call
 	// Dispatched names the macros that it hands to adapter.dispatch.
 	Dispatched []string
+	// Passes are the calls of a dispatched macro that give all arguments by position.
+	Passes []Pass
 	// Keywords are the names that it takes from kwargs.
 	Keywords []VarRead
+}
+
+// A Pass is a call of a macro's implementation with so many arguments.
+type Pass struct {
+	Macro     string
+	Arguments int
 }
 
 // A VarRead is a call of var() or env_var() with a literal name.
@@ -29,7 +38,9 @@ type VarRead struct {
 	Default jinja.Expr
 	// Guarded is set when the call does not always run.
 	Guarded bool
-	Line    int
+	// Tested is set when the call is in the condition of an {% if %}, and InHook when it is in a string given as a hook.
+	Tested, InHook bool
+	Line           int
 }
 
 // A Call is name(...) or name.member(...).
@@ -61,10 +72,10 @@ func Scan(code jinja.Node) Facts {
 
 type scanner struct {
 	Facts
-	bound   map[string]bool
-	guarded bool
-	top     jinja.Node
-	visit   func(jinja.Node) bool
+	bound            map[string]bool
+	guarded, testing bool
+	top              jinja.Node
+	visit            func(jinja.Node) bool
 }
 
 func (s *scanner) node(node jinja.Node) bool {
@@ -93,7 +104,8 @@ func (s *scanner) node(node jinja.Node) bool {
 		s.bind(n.Target)
 		return s.guard(n, n.Iter)
 	case *jinja.If:
-		return s.guard(n, n.Branches[0].Cond)
+		s.branches(n)
+		return false
 	case *jinja.Conditional:
 		return s.guard(n, n.Cond)
 	case *jinja.Binary:
@@ -102,6 +114,44 @@ func (s *scanner) node(node jinja.Node) bool {
 		}
 	}
 	return true
+}
+
+func (s *scanner) branches(n *jinja.If) {
+	outer := s.guarded
+	for _, branch := range n.Branches {
+		s.testing = true
+		jinja.Inspect(branch.Cond, s.visit)
+		// Whatever a consumer builds, it builds with execute on.
+		s.testing, s.guarded = false, s.guarded || !isName(branch.Cond, "execute")
+		for _, statement := range branch.Body {
+			jinja.Inspect(statement, s.visit)
+		}
+		s.guarded = true
+	}
+	for _, statement := range n.Else {
+		jinja.Inspect(statement, s.visit)
+	}
+	s.guarded = outer
+}
+
+// hooks scans the Jinja in the strings that config() is given as hooks, which dbt renders when it runs them.
+func (s *scanner) hooks(call *jinja.Call) {
+	for _, kwarg := range call.Kwargs {
+		if !strings.HasSuffix(kwarg.Name, "_hook") {
+			continue
+		}
+		jinja.Inspect(kwarg.Value, func(node jinja.Node) bool {
+			x, _ := node.(jinja.Expr)
+			text, _ := literal(x)
+			if hook, err := jinja.Parse("", text); err == nil && text != "" {
+				for _, read := range Scan(hook).Vars {
+					read.InHook, read.Guarded, read.Line = true, read.Guarded || s.guarded, node.Line()
+					s.Vars = append(s.Vars, read)
+				}
+			}
+			return true
+		})
+	}
 }
 
 // guard scans a node of which only one child always runs.
@@ -130,9 +180,17 @@ func (s *scanner) bind(targets ...jinja.Expr) {
 }
 
 func (s *scanner) call(call *jinja.Call) {
+	if inner, ok := call.Func.(*jinja.Call); ok {
+		if macro, ok := dispatched(inner); ok && call.Star == nil && call.StarStar == nil && len(call.Kwargs) == 0 {
+			s.Passes = append(s.Passes, Pass{macro, len(call.Args)})
+		}
+	}
 	name, member := callee(call)
 	if name == "" {
 		return
+	}
+	if name == "config" {
+		s.hooks(call)
 	}
 	s.Calls = append(s.Calls, Call{name, member, s.guarded, call})
 	if macro, ok := dispatched(call); ok {
@@ -143,7 +201,7 @@ func (s *scanner) call(call *jinja.Call) {
 		s.ComputesVar = s.ComputesVar || name == "var"
 		return
 	}
-	read := VarRead{first, name == "env_var", argument(call, 1, "default"), s.guarded, call.Line()}
+	read := VarRead{first, name == "env_var", argument(call, 1, "default"), s.guarded, s.testing, false, call.Line()}
 	switch {
 	case member == "" && (name == "var" || name == "env_var"):
 		s.Vars = append(s.Vars, read)

@@ -14,6 +14,9 @@ var argumentRules = []Rule{
 		Summary: "An argument of a macro or generic test was removed.",
 		Why:     "Calls that pass it fail.",
 		check: eachSignature(func(s signatureDiff) {
+			if rest := s.macro.base.Rest; rest != "" && s.macro.head.Rest == "" && !s.macro.head.Dispatches && len(s.added) == 0 {
+				s.report(rest, "The further arguments, `%s`, of the %s were removed.", fmt.Sprintf("Pass `%s` only the arguments that it names.", callName(s.macro.head)))
+			}
 			for _, param := range s.removed {
 				s.report(param.Name, "Argument `%s` of the %s was removed.", fmt.Sprintf("Stop passing `%s` to `%s`.", param.Name, callName(s.macro.head)))
 			}
@@ -53,7 +56,7 @@ var argumentRules = []Rule{
 		check: eachSignature(func(s signatureDiff) {
 			needed := without(s.added, func(param surface.Param) bool { return !param.Needed })
 			for _, param := range s.kept {
-				if param.head.Needed && !param.base.Needed && param.base.Default != "" {
+				if param.head.Needed && !param.base.Needed && (param.base.Default != "" || param.base.Optional) {
 					needed = append(needed, param.head)
 				}
 			}
@@ -65,7 +68,7 @@ var argumentRules = []Rule{
 	{
 		ID: "macro-default-changed", Level: report.Breaking,
 		Summary: "An argument's default changed.",
-		Why:     "Calls that leave it out get other SQL. The empty values `none`, `false`, `''`, `[]` and `{}` count as one.",
+		Why:     "Calls that leave it out get other SQL. The empty values `none`, `''`, `[]` and `{}` count as one.",
 		check: eachSignature(func(s signatureDiff) {
 			for _, param := range s.kept {
 				if before := param.base.Default; before != "" && !param.head.Needed && !sameDefault(before, param.head.Default) {
@@ -102,7 +105,7 @@ type signatureDiff struct {
 func eachSignature(check func(signatureDiff)) func(*comparison, *findings) {
 	return func(c *comparison, f *findings) {
 		for _, m := range c.macros.both() {
-			if c.followsItsMacro(m) || slices.Equal(m.base.Params, m.head.Params) {
+			if c.followsItsMacro(m) || slices.Equal(m.base.Params, m.head.Params) && m.base.Rest == m.head.Rest {
 				continue
 			}
 			params := match(m.base.Params, m.head.Params, func(param surface.Param) string { return param.Name }, func(param surface.Param) string {
@@ -144,7 +147,10 @@ func paramIndex(m *surface.Macro, param surface.Param) int {
 	return slices.IndexFunc(m.Params, func(other surface.Param) bool { return other.Name == param.Name && !other.KeywordOnly })
 }
 
-func sameDefault(a, b string) bool { return canonicalDefault(a) == canonicalDefault(b) }
+// sameDefault keeps none apart from false, because code can tell them apart.
+func sameDefault(a, b string) bool {
+	return canonicalDefault(a) == canonicalDefault(b) && a+b != "NoneFalse" && a+b != "FalseNone"
+}
 
 // canonicalDefault takes all the ways of writing "nothing" as one.
 func canonicalDefault(text string) string {

@@ -46,7 +46,9 @@ type doubt struct {
 
 // A columnDiff is how one model's output changed.
 type columnDiff struct {
-	model   pair[*surface.Model]
+	model pair[*surface.Model]
+	// private is set when only what the model stores matters to consumers.
+	private bool
 	changes []columnChange
 	doubts  []doubt
 	// opened holds the views in which the model has a new gap, and so perhaps new columns.
@@ -56,7 +58,7 @@ type columnDiff struct {
 }
 
 func (c *comparison) diffAllColumns() []*columnDiff {
-	models := c.publicModels()
+	models := c.models.both()
 	// When the latest version moves on, a plain ref() gets other columns.
 	current := map[string]*surface.Model{}
 	for _, m := range c.head.Models {
@@ -77,7 +79,7 @@ func (c *comparison) diffAllColumns() []*columnDiff {
 }
 
 func (c *comparison) diffColumns(m pair[*surface.Model]) *columnDiff {
-	d := &columnDiff{model: m, seen: map[string]bool{}}
+	d := &columnDiff{model: m, private: c.private(m.base) || c.private(m.head), seen: map[string]bool{}}
 	if unparsable(c.base, m.base.File) || unparsable(c.head, m.head.File) {
 		return d
 	}
@@ -237,7 +239,7 @@ func (d *columnDiff) record(v view, change columnChange) {
 	if change.fate == removed {
 		change.place = v.base.PlaceAt(change.base.Offset)
 	}
-	if !d.seen[change.name()] {
+	if !d.seen[change.name()] && (!d.private || needsRebuild(change)) {
 		d.changes = append(d.changes, change)
 	}
 	d.seen[change.name()] = true
@@ -252,7 +254,7 @@ func (d *columnDiff) settled(v view) bool {
 }
 
 func (d *columnDiff) doubt(v view, about string, place report.Place, format string, args ...any) {
-	if d.unreachable(v) {
+	if d.private || d.unreachable(v) {
 		return
 	}
 	if !d.seen["?"+about] && !d.settled(v) {

@@ -67,7 +67,11 @@ var columnRules = []Rule{
 		Summary: "An output column's type was widened within its family.",
 		Why:     "Every old value still fits.",
 		check: func(c *comparison, f *findings) {
-			c.eachColumn(widened, func(change report.Change, column columnChange) { f.change(withTypes(change, column)) })
+			c.eachColumn(widened, func(change report.Change, column columnChange) {
+				if !needsRebuild(column) {
+					f.change(withTypes(change, column))
+				}
+			})
 		},
 	},
 }

@@ -16,6 +16,7 @@ import (
 // A comparison is two surfaces with their items paired up, which is what rules read.
 type comparison struct {
 	base, head *surface.Surface
+	settings   config.Config
 	// first is set when there is no earlier release, so that nothing can break.
 	first bool
 
@@ -26,19 +27,20 @@ type comparison struct {
 	vars         matching[*surface.Var]
 	definitions  matching[project.Definition]
 	columns      []*columnDiff
+	newlyMissing map[string]surface.Use
 	// knownViews saves every rule from working out a model's views again.
 	knownViews map[pair[*surface.Model]][]view
 }
 
 func newComparison(base, head *surface.Surface, settings config.Config) *comparison {
-	c := &comparison{base: base, head: head, first: base.Name.File == "", knownViews: map[pair[*surface.Model]][]view{}}
+	c := &comparison{base: base, head: head, settings: settings, first: base.Name.File == "", knownViews: map[pair[*surface.Model]][]view{}}
 	c.dependencies = match(base.Dependencies, head.Dependencies, project.Dependency.LikelyName)
 	c.sources = readable(c, matchSources(base, head), func(t *surface.SourceTable) report.Place { return t.Place })
-	c.models = readable(c, matchModels(base, head, settings), func(m *surface.Model) report.Place { return m.Place })
+	c.models = readable(c, matchModels(base, head), func(m *surface.Model) report.Place { return m.Place })
 	c.macros = readable(c, matchMacros(base, head, settings), func(m *surface.Macro) report.Place { return m.Place })
 	c.vars = readable(c, matchVars(base, head), func(v *surface.Var) report.Place { return v.Place })
 	c.definitions = readable(c, matchDefinitions(base, head), func(d project.Definition) report.Place { return d.Place })
-	c.columns = c.diffAllColumns()
+	c.columns, c.newlyMissing = c.diffAllColumns(), c.missingVars()
 	return c
 }
 

@@ -3,6 +3,7 @@ package changes
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dbtship/dbtship/internal/project"
@@ -16,7 +17,7 @@ var dependencyRules = []Rule{
 		Why:     "Consumers got it with the package, and may call its macros or use its models without declaring it.",
 		check: func(c *comparison, f *findings) {
 			for _, d := range c.dependencies.removed {
-				if !unparsable(c.head, d.File) {
+				if !slices.ContainsFunc(c.head.Faults, func(fault report.Finding) bool { return inPackage(c.head, fault.File) == inPackage(c.base, d.File) }) {
 					f.change(report.Change{
 						Subject: d.LikelyName(), Before: describeDependency(d), Place: d.Place, InBase: true,
 						Message: fmt.Sprintf("The dependency `%s` was removed.", d.Origin()),

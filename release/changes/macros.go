@@ -14,9 +14,18 @@ import (
 var macroRules = slices.Concat([]Rule{
 	{
 		ID: "macro-removed", Level: report.Breaking,
-		Summary: "A macro, generic test or materialization was removed.",
+		Summary: "A macro, generic test or materialization was removed, or now only raises an error.",
 		Why:     "Consumers' calls fail. Every macro is public unless its name starts with `_` or the configuration lists it as private.",
 		check: func(c *comparison, f *findings) {
+			for _, m := range c.macros.kept {
+				if !isImplementation(m.head) && m.head.Raises && !m.base.Raises {
+					f.touched[m.head.Name] = true
+					f.change(report.Change{
+						Subject: m.head.Name, Before: signature(m.base), Place: m.head.Place,
+						Message: fmt.Sprintf("The %s now only raises an error.", describeMacro(m.head)), Upgrade: fmt.Sprintf("Stop using `%s`.", callName(m.head)),
+					})
+				}
+			}
 			for _, m := range without(c.macros.removed, isImplementation) {
 				f.change(report.Change{
 					Subject: m.Name, Before: signature(m), Place: m.Place, InBase: true,
@@ -42,9 +51,18 @@ var macroRules = slices.Concat([]Rule{
 	},
 	{
 		ID: "macro-implementation-removed", Level: report.Breaking,
-		Summary: "An adapter's implementation of a dispatched macro was removed.",
-		Why:     "Consumers on that adapter fall back to other SQL, which may not run there.",
+		Summary: "An adapter's implementation of a dispatched macro was removed, or no longer fits the macro's call.",
+		Why:     "Consumers on that adapter fall back to other SQL, which may not run there, or get an error.",
 		check: func(c *comparison, f *findings) {
+			for _, m := range c.macros.kept {
+				if problem := c.dispatchProblem(m); problem != "" {
+					f.touched[m.head.Name] = true
+					f.change(report.Change{
+						Subject: m.head.Name, Place: m.head.Place, Message: fmt.Sprintf("The %s %s.", describeMacro(m.head), problem),
+						Upgrade: fmt.Sprintf("If you rely on `%s`, write an implementation in your project.", m.head.Name),
+					})
+				}
+			}
 			for _, m := range c.macros.removed {
 				if isImplementation(m) && (c.head.Macros[m.Implements] != nil || c.base.Macros[m.Implements] == nil) {
 					f.change(report.Change{
@@ -70,6 +88,22 @@ var macroRules = slices.Concat([]Rule{
 		check:   addedMacros(true),
 	},
 })
+
+// dispatchProblem says why a macro that is still there no longer works on some adapter, if so.
+func (c *comparison) dispatchProblem(m pair[*surface.Macro]) string {
+	before, after := c.base.Macros[m.base.Implements], c.head.Macros[m.base.Implements]
+	switch {
+	case m.head.Unfit && !m.base.Unfit:
+		return "cannot take the arguments that it is now given"
+	case m.head.Dispatches && !m.base.Dispatches && c.head.Macros["default__"+m.head.Name] == nil:
+		return "now has implementations for some adapters and no default one"
+	case isImplementation(m.head) && m.head.Raises && !m.base.Raises:
+		return "now only raises an error"
+	case before != nil && after != nil && before.Dispatches && !after.Dispatches && !strings.HasPrefix(m.head.Name, "default__"):
+		return "is no longer dispatched to"
+	}
+	return ""
+}
 
 func addedMacros(tests bool) func(*comparison, *findings) {
 	return func(c *comparison, f *findings) {

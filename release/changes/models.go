@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dbtship/dbtship/internal/config"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
@@ -18,7 +17,7 @@ var modelRules = []Rule{
 		Summary: "A model, seed or snapshot, or one version of a model, was removed.",
 		Why:     "Consumers' `ref()` calls for it stop parsing, and its table goes stale.",
 		check: func(c *comparison, f *findings) {
-			for _, m := range without(c.models.removed, hidden) {
+			for _, m := range c.removedModels() {
 				f.change(report.Change{
 					Subject: m.Key, Model: m.Key, Before: m.Key, Place: m.Place, InBase: true,
 					Message: fmt.Sprintf("%s `%s` was removed.", title(m.Kind), m.Key),
@@ -33,7 +32,7 @@ var modelRules = []Rule{
 		Why:     "Consumers' `ref()` calls for the old name stop parsing, and the old table goes stale.",
 		check: func(c *comparison, f *findings) {
 			for _, m := range c.models.renamed {
-				if before, after := m.base.Key, m.head.Key; !m.base.Hidden {
+				if before, after := m.base.Key, m.head.Key; !c.private(m.base) && !c.private(m.head) {
 					f.change(report.Change{
 						Subject: before, Model: after, Before: before, After: after, Place: m.head.Place,
 						Message: fmt.Sprintf("%s `%s` was renamed to `%s`.", title(m.base.Kind), before, after),
@@ -106,14 +105,14 @@ var modelRules = []Rule{
 		Summary: "A model's materialization changed in a way that dbt handles by itself.",
 		Why:     "Consumers keep the same relation with the same columns.",
 		check: eachMaterialization(func(f *findings, change report.Change) {
-			if change.After != "ephemeral" && (!isIncremental(change.After) || isIncremental(change.Before)) {
+			if change.After != "ephemeral" && !becomesIncremental(change) && !changesSnapshot(change) {
 				f.change(change)
 			}
 		}),
 	},
 }
 
-func hidden(m *surface.Model) bool { return m.Hidden }
+func (c *comparison) private(m *surface.Model) bool { return m.Hidden || c.settings.IsPrivate(m.Name) }
 
 func addedRule(id string, kind project.Kind) Rule {
 	return Rule{
@@ -121,7 +120,7 @@ func addedRule(id string, kind project.Kind) Rule {
 		Summary: fmt.Sprintf("A %s was added.", kind),
 		Why:     "Consumers can use it. It counts even when a var must switch it on.",
 		check: func(c *comparison, f *findings) {
-			for _, m := range without(c.models.added, func(m *surface.Model) bool { return m.Hidden || m.Kind != kind }) {
+			for _, m := range without(c.addedModels(), func(m *surface.Model) bool { return m.Kind != kind }) {
 				off := ""
 				if !m.Default().Enabled {
 					off = ", off by default"
@@ -135,10 +134,7 @@ func addedRule(id string, kind project.Kind) Rule {
 	}
 }
 
-func matchModels(base, head *surface.Surface, settings config.Config) matching[*surface.Model] {
-	public := func(s *surface.Surface) []*surface.Model {
-		return without(inOrder(s.Models), func(m *surface.Model) bool { return settings.IsPrivate(m.Name) })
-	}
+func matchModels(base, head *surface.Surface) matching[*surface.Model] {
 	// A model that gains or loses versions is still what a plain ref() gets.
 	key := func(m *surface.Model) string {
 		if m.Current && (base.Models[m.Name] != nil || head.Models[m.Name] != nil) {
@@ -154,14 +150,35 @@ func matchModels(base, head *surface.Surface, settings config.Config) matching[*
 			return signature(m)
 		}
 	}
-	return match(public(base), public(head), key,
+	return match(inOrder(base.Models), inOrder(head.Models), key,
 		unversioned(func(m *surface.Model) string { return m.Code.Canonical() }),
 		unversioned(func(m *surface.Model) string { return columnSignature(columnNames(m.Default().Columns)) }))
 }
 
+// removedModels returns what consumers could refer to and no longer can. That includes the last version of a model that gave up versions.
+func (c *comparison) removedModels() []*surface.Model {
+	models := slices.Clone(c.models.removed)
+	for _, m := range c.models.both() {
+		if m.base.Key != m.base.Name && m.head.Key == m.head.Name || m.base.Name != m.head.Name && c.private(m.head) {
+			models = append(models, m.base)
+		}
+	}
+	return without(models, c.private)
+}
+
+func (c *comparison) addedModels() []*surface.Model {
+	models := slices.Clone(c.models.added)
+	for _, m := range c.models.renamed {
+		if c.private(m.base) {
+			models = append(models, m.head)
+		}
+	}
+	return without(models, c.private)
+}
+
 // publicModels returns the models that consumers can use in both versions.
 func (c *comparison) publicModels() []pair[*surface.Model] {
-	return without(c.models.both(), func(m pair[*surface.Model]) bool { return m.base.Hidden || m.head.Hidden })
+	return without(c.models.both(), func(m pair[*surface.Model]) bool { return c.private(m.base) || c.private(m.head) })
 }
 
 // placeOf returns where a model's config key is set, or else the model's file.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/report"
-	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/versions"
 )
 
@@ -33,7 +33,7 @@ var packageRules = []Rule{
 			for _, fault := range c.head.Faults {
 				file := inPackage(c.head, fault.File)
 				known := slices.ContainsFunc(c.base.Faults, func(old report.Finding) bool {
-					return old.Rule == fault.Rule && inPackage(c.base, old.File) == file
+					return old.Rule == fault.Rule && (inPackage(c.base, old.File) == file || old.Message == fault.Message && fault.Rule != project.JinjaSyntax)
 				})
 				if !known && !c.first {
 					f.change(report.Change{
@@ -47,9 +47,9 @@ var packageRules = []Rule{
 	},
 	{
 		ID: "reference-unresolved", Level: report.Breaking,
-		Summary: "An enabled model newly refers to a model or source table that the package lacks or disables.",
-		Why:     "dbt stops parsing unless the consumer defines it.",
-		check:   checkReferences,
+		Summary: "The package newly names a model, source table, column, macro or docs block that it lacks or disables.",
+		Why:     "dbt stops parsing, or the model or macro fails. So does a macro that drops the package's prefix from a call.",
+		check:   checkReferences, evenPrivate: true,
 	},
 	{
 		ID: "dbt-version-narrowed", Level: report.Breaking,
@@ -95,32 +95,4 @@ func compareRanges(subject string, base, head []string) (change report.Change, n
 	change = report.Change{Subject: subject, Before: before.String(), After: after.String()}
 	change.Message = fmt.Sprintf("The range of `%s` changed from `%s` to `%s`.", subject, change.Before, change.After)
 	return change, narrowed, widened
-}
-
-func checkReferences(c *comparison, f *findings) {
-	unreadable := slices.ContainsFunc(c.head.Faults, func(fault report.Finding) bool { return unparsable(c.head, fault.File) })
-	for _, name := range sortedKeys(c.head.Unresolved) {
-		use := c.head.Unresolved[name]
-		if _, known := c.base.Unresolved[name]; known || c.first || unreadable {
-			continue
-		}
-		if !c.certainlyUnresolved(name) {
-			// A package that builds on a dependency's models refers to new ones all the time.
-			if len(c.base.Unresolved)+len(c.dependencies.added) == 0 {
-				f.undecided(name, use.Place, "`%s` refers to `%s`, which the package does not define. A dependency that is not at hand may.", use.By, name)
-			}
-			continue
-		}
-		f.change(report.Change{
-			Subject: name, Place: use.Place,
-			Message: fmt.Sprintf("`%s` refers to `%s`, which the package does not define or enable.", use.By, name),
-			Upgrade: fmt.Sprintf("Define `%s` in your project, or disable `%s`.", name, use.By),
-		})
-	}
-}
-
-// certainlyUnresolved is false when the name may be defined in a dependency that is not at hand.
-func (c *comparison) certainlyUnresolved(name string) bool {
-	owned := func(s *surface.Surface) bool { return s.Models[name] != nil || s.Sources[name] != nil }
-	return len(c.head.Absent) == 0 || owned(c.head) || owned(c.base) && len(c.dependencies.added) == 0
 }

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dbtship/dbtship/internal/config"
 	"github.com/dbtship/dbtship/internal/marker"
@@ -25,6 +26,8 @@ type Rule struct {
 	Summary, Why string
 
 	check func(*comparison, *findings)
+	// evenPrivate is set for a rule about what stops a consumer's build, whoever may use the subject.
+	evenPrivate bool
 }
 
 // A Group is the rules for one part of the surface.
@@ -97,11 +100,11 @@ func highest(changes []report.Change) report.Level {
 func Compare(base, head *surface.Surface, settings config.Config, baseVersion string) Result {
 	c := newComparison(base, head, settings)
 	f := &findings{
-		comparison: c, settings: settings, baseVersion: baseVersion, said: map[[2]string]bool{}, touched: map[string]bool{},
+		comparison: c, baseVersion: baseVersion, said: map[[2]string]bool{}, touched: map[string]bool{},
 		Result: Result{Changes: []report.Change{}, Unknown: []report.Unknown{}},
 	}
 	for _, rule := range Rules() {
-		f.rule = rule.ID
+		f.rule, f.evenPrivate = rule.ID, rule.evenPrivate
 		f.level = cmp.Or(report.Level(settings.Rules[rule.ID]), rule.Level)
 		rule.check(c, f)
 	}
@@ -113,10 +116,10 @@ func Compare(base, head *surface.Surface, settings config.Config, baseVersion st
 type findings struct {
 	Result
 	*comparison
-	settings    config.Config
 	baseVersion string
 	rule        string
 	level       report.Level
+	evenPrivate bool
 	// said keeps a rule to one finding for each subject, however many worlds show it.
 	said map[[2]string]bool
 	// touched holds the models and macros that a change is about.
@@ -155,7 +158,7 @@ func (f *findings) undecided(subject string, place report.Place, format string, 
 
 func (f *findings) first(subject, owner string) bool {
 	key := [2]string{f.rule, subject}
-	if f.said[key] || f.settings.IsPrivate(subject) || owner != "" && f.settings.IsPrivate(owner) {
+	if f.said[key] || !f.evenPrivate && (f.settings.IsPrivate(subject) || owner != "" && f.settings.IsPrivate(owner)) {
 		return false
 	}
 	f.said[key] = true
@@ -178,6 +181,8 @@ func (f *findings) value(before, after surface.Value, what string, change report
 		f.undecided(change.Subject, change.Place, "%s may have changed: it depends on %s.", what, why)
 		return
 	}
+	ofTarget := strings.NewReplacer(surface.TargetDatabase, "target.database", surface.TargetSchema, "target.schema")
+	before.Text, after.Text = ofTarget.Replace(before.Text), ofTarget.Replace(after.Text)
 	change.Before, change.After = before.Text, after.Text
 	change.Message = fmt.Sprintf("%s changed from %s to %s.", what, quotedOrUnset(before.Text), quotedOrUnset(after.Text))
 	f.change(change)

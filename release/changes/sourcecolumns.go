@@ -99,7 +99,29 @@ func matchSourceColumns(t pair[*surface.SourceTable]) matching[surface.SourceCol
 	return columns
 }
 
+// checkSharedReads reports a new bare name in a join of source tables: one of them must have it.
+func checkSharedReads(c *comparison, f *findings) {
+	known := map[string]bool{}
+	for _, table := range c.base.Sources {
+		for name := range table.NeededColumns {
+			known[name] = true
+		}
+	}
+	for _, m := range c.models.both() {
+		for _, name := range sortedKeys(m.head.SharedReads) {
+			if !known[name] && !m.base.Default().Unreadable && !strings.Contains(strings.ToLower(m.base.SQL), name) {
+				f.change(report.Change{
+					Subject: m.head.Key + "." + name, Before: "not needed", After: "required", Place: m.head.SharedReads[name],
+					Message: fmt.Sprintf("`%s` now reads the column `%s` from one of the source tables that it joins.", m.head.Key, name),
+					Upgrade: fmt.Sprintf("Make sure that your source tables have the column `%s`.", name),
+				})
+			}
+		}
+	}
+}
+
 func checkRequiredColumns(c *comparison, f *findings) {
+	checkSharedReads(c, f)
 	for _, t := range c.neededTables() {
 		if t.base.Required == nil {
 			continue // The table itself is then the news.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
+	"github.com/dbtship/dbtship/internal/world"
 )
 
 var sourceRules = slices.Concat(sourceTableRules, sourceColumnRules)
@@ -57,13 +58,16 @@ var sourceTableRules = []Rule{
 					Message: fmt.Sprintf("Source table `%s` was removed.", t.Key()), Upgrade: fmt.Sprintf(upgrade, t.Key()),
 				})
 			}
+			adapters := c.adapterWorlds()
 			for _, t := range c.sources.kept {
-				if t.base.Locations[0].Enabled && !t.head.Locations[0].Enabled {
-					f.change(report.Change{
-						Subject: t.head.Key(), Before: "enabled", After: "disabled", Place: t.head.Place,
-						Message: fmt.Sprintf("Source table `%s` is now disabled by default.", t.head.Key()),
-						Upgrade: fmt.Sprintf("If you use `%s`, enable it.", t.head.Key()),
-					})
+				for _, w := range adapters {
+					if t.base.LocationAt(w).Enabled && !t.head.LocationAt(w).Enabled {
+						f.change(report.Change{
+							Subject: t.head.Key(), Before: "enabled", After: "disabled", Place: t.head.Place,
+							Message: fmt.Sprintf("Source table `%s` is now disabled%s.", t.head.Key(), clauseOr(w, " by default")),
+							Upgrade: fmt.Sprintf("If you use `%s`, enable it.", t.head.Key()),
+						})
+					}
 				}
 			}
 		},
@@ -137,7 +141,8 @@ func checkSourceLocations(c *comparison, f *findings) {
 		for _, w := range adapters {
 			before, after := t.base.LocationAt(w), t.head.LocationAt(w)
 			compare := func(part, subject string, before, after surface.Value) {
-				if before.Text == after.Text {
+				// Only BigQuery tells unquoted names apart by their case.
+				if adapter, _ := w.Get(world.Adapter, ""); before.Text == after.Text || adapter != "bigquery" && strings.EqualFold(before.Text, after.Text) {
 					return
 				}
 				f.value(before, after, fmt.Sprintf("The default %s of source `%s`%s", part, subject, w.Clause()), report.Change{

@@ -12,12 +12,12 @@ import (
 
 var stateRules = []Rule{
 	{
-		ID: "model-became-incremental", Level: report.Breaking,
+		ID: "model-became-incremental", Level: report.Breaking, evenPrivate: true,
 		Summary: "A model became incremental.",
 		Why:     "dbt merges into the table that the old release built, which may lack the key or the partitioning.",
 		check: func(c *comparison, f *findings) {
 			eachMaterialization(func(f *findings, change report.Change) {
-				if isIncremental(change.After) && !isIncremental(change.Before) {
+				if becomesIncremental(change) {
 					f.change(withFullRefresh(change))
 				}
 			})(c, f)
@@ -31,26 +31,33 @@ var stateRules = []Rule{
 		},
 	},
 	{
-		ID: "incremental-config-changed", Level: report.Breaking,
+		ID: "incremental-config-changed", Level: report.Breaking, evenPrivate: true,
 		Summary: "The `unique_key`, strategy or partitioning of an incremental model changed.",
 		Why:     "The rows that consumers have stored follow the old setting, so the next run fails or duplicates them.",
 		check: storedConfig(isIncremental, withFullRefresh,
 			"unique_key", "incremental_strategy", "partition_by", "partitioned_by", "file_format", "table_type"),
 	},
 	{
-		ID: "snapshot-config-changed", Level: report.Breaking,
-		Summary: "The `unique_key`, strategy or partitioning of a snapshot changed.",
+		ID: "snapshot-config-changed", Level: report.Breaking, evenPrivate: true,
+		Summary: "The `unique_key`, strategy, partitioning or own columns of a snapshot changed, or a model became a snapshot or stopped being one.",
 		Why:     "The history that consumers have stored follows the old setting, and dbt cannot rebuild a snapshot.",
-		check: storedConfig(func(materialization string) bool { return materialization == "snapshot" },
-			func(change report.Change) report.Change {
-				change.Upgrade = fmt.Sprintf("Back up the snapshot `%s`, then migrate or drop it.", change.Model)
+		check: func(c *comparison, f *findings) {
+			advise := func(change report.Change) report.Change {
+				change.Upgrade = fmt.Sprintf("Back up the table of `%s`, then migrate or drop it.", change.Model)
 				return change
-			},
-			"unique_key", "strategy", "updated_at", "partition_by", "snapshot_meta_column_names", "dbt_valid_to_current"),
+			}
+			storedConfig(func(materialization string) bool { return materialization == "snapshot" }, advise,
+				"unique_key", "strategy", "updated_at", "partition_by", "hard_deletes", "snapshot_meta_column_names", "dbt_valid_to_current")(c, f)
+			eachMaterialization(func(f *findings, change report.Change) {
+				if changesSnapshot(change) {
+					f.change(advise(change))
+				}
+			})(c, f)
+		},
 	},
 	{
-		ID: "stored-column-added", Level: report.Breaking,
-		Summary: "A column was added to a seed, or to an incremental model whose `on_schema_change` is `ignore` (the default) or `fail`.",
+		ID: "stored-column-added", Level: report.Breaking, evenPrivate: true,
+		Summary: "A column was added to a seed, or to an incremental model whose `on_schema_change` is `ignore` (the default) or `fail`. Under `fail`, a wider type counts too.",
 		Why:     "The column never reaches the table that consumers have, or their next run fails, until they rebuild it.",
 		check: func(c *comparison, f *findings) {
 			c.eachColumn(added, func(change report.Change, column columnChange) {
@@ -58,6 +65,11 @@ var stateRules = []Rule{
 					change = withFullRefresh(withNewColumn(change, column))
 					change.Message += " The existing table does not get it by itself."
 					f.change(change)
+				}
+			})
+			c.eachColumn(widened, func(change report.Change, column columnChange) {
+				if needsRebuild(column) {
+					f.change(withFullRefresh(withTypes(change, column)))
 				}
 			})
 			for _, d := range c.columns {
@@ -93,7 +105,17 @@ func keepsOldColumns(v view) bool {
 }
 
 func needsRebuild(column columnChange) bool {
-	return column.view.shared && keepsOldColumns(column.view)
+	refused := column.fate == widened && column.view.head.Config["on_schema_change"].Text == "fail"
+	return (column.fate == added || refused) && column.view.shared && keepsOldColumns(column.view)
+}
+
+// becomesIncremental is false for a model that was ephemeral, which left no table behind.
+func becomesIncremental(change report.Change) bool {
+	return isIncremental(change.After) && !isIncremental(change.Before) && change.Before != "ephemeral" && !changesSnapshot(change)
+}
+
+func changesSnapshot(change report.Change) bool {
+	return change.Before == "snapshot" || change.After == "snapshot"
 }
 
 func storedConfig(applies func(materialization string) bool, advise func(report.Change) report.Change, keys ...string) func(*comparison, *findings) {

@@ -52,7 +52,7 @@ var varRules = []Rule{
 				if use := c.newlyRequired(v); use != nil {
 					f.change(report.Change{
 						Subject: v.Name, Before: defaultText(c.base.Vars[v.Name]), After: "required", Place: use.Place,
-						Message: fmt.Sprintf("The %s is now required: `%s` reads it, and it has no default.", describeVar(v), use.By),
+						Message: fmt.Sprintf("The %s is now required: `%s` reads it%s, and it has no default.", describeVar(v), use.By, use.When.Clause()),
 						Upgrade: fmt.Sprintf("Set the %s.", describeVar(v)),
 					})
 				} else if old := c.base.Vars[v.Name]; v.Possibly != nil && !c.first && (old == nil || old.Need == surface.Need{}) {
@@ -64,7 +64,7 @@ var varRules = []Rule{
 	{
 		ID: "var-default-changed", Level: report.Breaking,
 		Summary: "The default of a var or environment variable changed.",
-		Why:     "Consumers who do not set it get other results. The empty values `none`, `false`, `''`, `[]` and `{}` count as one.",
+		Why:     "Consumers who do not set it get other results. The empty values `none`, `''`, `[]` and `{}` count as one.",
 		check: func(c *comparison, f *findings) {
 			adapters := c.adapterWorlds()
 			for _, v := range c.vars.kept {
@@ -180,12 +180,30 @@ func (c *comparison) newlyRequired(v *surface.Var) *surface.Use {
 	if v.Required != nil {
 		return v.Required
 	}
+	if use, found := c.newlyMissing[v.Name]; found {
+		return &use
+	}
 	for _, macro := range sortedKeys(v.RequiredByMacros) {
-		if _, known := old.RequiredByMacros[macro]; !known && c.base.Macros[macro] != nil && len(old.RequiredByMacros) == 0 {
+		if _, known := old.RequiredByMacros[macro]; !known && c.base.Macros[macro] != nil {
 			return &surface.Use{By: macro, Place: v.RequiredByMacros[macro]}
 		}
 	}
 	return nil
+}
+
+// missingVars finds the vars that a model did without and now needs, in a world that a consumer can be in.
+func (c *comparison) missingVars() map[string]surface.Use {
+	uses := map[string]surface.Use{}
+	for _, m := range slices.Backward(c.models.both()) {
+		for name, use := range m.head.MissingVars {
+			old := c.base.Vars[name]
+			neededBefore := old != nil && len(defaults(old)) == 0
+			if _, known := m.base.MissingVars[name]; !known && !neededBefore && len(use.When) > 0 && c.shared(m, use.When) && m.base.At(use.When).Enabled {
+				uses[name] = use
+			}
+		}
+	}
+	return uses
 }
 
 // newAbsentMacro names a macro that a former reader of the var now calls, whose code is not at hand, and
