@@ -11,20 +11,21 @@ import (
 const jsonType = "json"
 
 // reservedWords cannot stand bare as a column's name on at least one of the warehouses.
-const reservedWords = ` account aes128 aes256 all allowoverwrite alter analyse analyze and anti any array as asc asof assert_rows_modified
- asymmetric at authorization az64 backup between binary blanksasnull both by bytedict bzip2 case cast check collate collation column
- columns concurrently connect connection constraint contains create credentials cross cube current current_catalog current_date current_role
- current_schema current_time current_timestamp current_user current_user_id database default deferrable deflate define defrag delete
- delta delta32k desc describe disable distinct do drop else emptyasnull enable encode encrypt encryption end enum escape except exclude
- exists explicit extract false fetch following for foreign freeze from full generated glob globaldict256 globaldict64k grant group grouping groups
- gscluster gzip hash having identity if ignore ilike in increment initially inner insert intersect interval into is isnull issue join
- lambda language lateral leading left like limit localtime localtimestamp lookup lun luns lzo lzop map merge minus mostly16 mostly32 mostly8
- natural new no not notnull null nulls of off offline offset oid old on only open or order organization outer over overlaps parallel
- partition percent permissions pivot pivot_longer pivot_wider placing positional preceding primary proto qualify range raw readratio
- recover recursive references regexp rejectlog resort respect restore returning revoke right rlike rollup row rows sample schema select
- semi session_user set show similar snapshot some start struct summarize symmetric sysdate system system_user table tablesample tag tdes
- text255 text32k then timestamp to top trailing treat trigger true truncatecolumns try_cast unbounded union unique unnest unpack unpivot
- update user using values variadic verbose view wallet when whenever where window with within without `
+const reservedWords = ` account aes128 aes256 all allowoverwrite alter analyse analyze and anti any array as asc asof
+ assert_rows_modified asymmetric at authorization az64 backup between binary blanksasnull both by bytedict bzip2 case cast check
+ collate collation column columns concurrently connect connection constraint contains create credentials cross cube current
+ current_catalog current_date current_role current_schema current_time current_timestamp current_user current_user_id database
+ default deferrable define deflate defrag delete delta delta32k desc describe disable distinct do drop else emptyasnull enable
+ encode encrypt encryption end enum escape except exclude exists explicit extract false fetch following for foreign freeze from
+ full generated glob globaldict256 globaldict64k grant group grouping groups gscluster gzip hash having identity if ignore ilike in
+ increment initially inner insert intersect interval into is isnull issue join lambda language lateral leading left like limit
+ localtime localtimestamp lookup lun luns lzo lzop map merge minus mostly16 mostly32 mostly8 natural new no not notnull null nulls
+ of off offline offset oid old on only open or order organization outer over overlaps parallel partition percent permissions pivot
+ pivot_longer pivot_wider placing positional preceding primary proto qualify range raw readratio recover recursive references
+ regexp rejectlog resort respect restore returning revoke right rlike rollup row rows sample schema select semi session_user set
+ show similar snapshot some start struct summarize symmetric sysdate system system_user table tablesample tag tdes text255 text32k
+ then timestamp to top trailing treat trigger true truncatecolumns try_cast unbounded union unique unnest unpack unpivot update
+ user using values variadic verbose view wallet when whenever where window with within without `
 
 func isBare(name string) bool {
 	return airbyte.IsPlain(name) && !airbyte.ListsWord(reservedWords, name)

@@ -75,7 +75,7 @@ func TestEachNamespaceIsASource(t *testing.T) {
 
 func TestColumnNames(t *testing.T) {
 	for field, want := range map[string]string{
-		"HTTPStatusCode": "http_status_code", "utm.source": "utm_source", "Owner__c": "owner__c", " Prénom ": "prenom",
+		"HTTPStatusCode": "http_status_code", "utm.source": "utm_source", "Owner__c": "owner__c", "(Prénom) 2": "prenom_2",
 		"Pre\u0301nom": "prenom", "_id": "_id", "line2Total": "line2_total", "": "field", "Имя": "имя",
 	} {
 		if got := columnName(field); got != want {
