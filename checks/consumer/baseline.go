@@ -21,37 +21,59 @@ func mainTrial(trials []*trial) *trial {
 	return slices.MaxFunc(building, func(x, y *trial) int { return x.plan.weight() - y.plan.weight() })
 }
 
-// consultBaseline makes the baseline builds that the head's outcome calls
-// for, and returns the models that could be built in both versions.
-func (t *tester) consultBaseline(ctx context.Context, trials []*trial, base *project.Project) []Comparison {
+// consultBaseline makes the baseline builds that the head's outcome calls for, and returns the models
+// that could be built in both versions. When that took the baseline's own test project, it returns that trial too.
+func (t *tester) consultBaseline(ctx context.Context, trials, olds []*trial, scenarios []*scenario, base *project.Project) ([]Comparison, *trial) {
 	main := mainTrial(trials)
 	var jobs []job
-	for _, trial := range trials {
-		undecided := filter(trial.head.problems, (*problem).hingesOnBaseline)
-		switch {
-		case slices.ContainsFunc(undecided, isTest):
-			jobs = append(jobs, job{plan: trial.plan.onBaseline(base, runTests), into: &trial.base})
-		case trial != main && (len(undecided) > 0 || main != nil && buildsMore(trial.head, main.head)):
-			jobs = append(jobs, job{plan: trial.plan.onBaseline(base, buildModels), into: &trial.base})
+	ask := func(trial *trial, about []*problem, anyway bool) {
+		p := trial.plan.onBaseline(base, buildModels)
+		if slices.ContainsFunc(about, isTest) {
+			p.depth = trial.plan.depth
+		}
+		p.twice = trial.head.second != nil && slices.ContainsFunc(trial.head.second.problems, (*problem).hingesOnBaseline)
+		if p.twice || p.depth == runTests || trial != main && (len(about) > 0 || anyway) {
+			jobs = append(jobs, job{plan: p, into: &trial.base})
 		}
 	}
-	// Builds that serve only as evidence return no error.
-	_ = t.executeAll(ctx, jobs)
-	if main == nil {
-		return nil
+	for _, trial := range trials {
+		ask(trial, filter(trial.head.problems, (*problem).hingesOnBaseline), main != nil && buildsMore(trial.head, main.head))
+	}
+	for _, s := range filter(scenarios, func(s *scenario) bool { return s.change == "" && s.head != nil }) {
+		ask(&s.trial, filter(s.head.problems, (*problem).hingesOnBaseline), false)
 	}
 
 	compared := comparisons{}
-	compared.add(main)
-	for _, trial := range trials {
-		compared.add(trial)
+	var fallback *trial
+	if main != nil {
+		if compared.add(main); compared.lacks(main) {
+			fallback = t.onOldFixtures(main.plan, olds, base)
+		}
 	}
-	if compared.lacks(main) {
-		compared.add(t.onOldFixtures(ctx, main.plan, base))
+	if fallback != nil {
+		limit := buildModels
+		if fallback.head == nil {
+			jobs = append(jobs, job{plan: fallback.plan, into: &fallback.head})
+		} else if slices.ContainsFunc(fallback.suspects(), isTest) {
+			limit = runTests
+		}
+		p := fallback.plan.onBaseline(base, limit)
+		if main.base.manifest == nil || main.head.manifest == nil {
+			p = t.rehearsal(ctx, fallback.plan, base, limit)
+		}
+		jobs = append(jobs, job{plan: p, into: &fallback.base})
+	}
+	for _, old := range filter(olds, func(old *trial) bool { return old != fallback && old.head != nil }) {
+		ask(old, old.suspects(), false)
+	}
+	t.gather(ctx, jobs...)
+
+	for _, trial := range filter(append(slices.Clone(trials), fallback), func(t *trial) bool { return t != nil }) {
+		compared.add(trial)
 	}
 	return slices.SortedFunc(maps.Values(compared), func(x, y Comparison) int {
 		return cmp.Or(cmp.Compare(x.Model, y.Model), cmp.Compare(x.Version, y.Version))
-	})
+	}), fallback
 }
 
 func isTest(p *problem) bool {
@@ -74,21 +96,26 @@ func buildsMore(b, than *build) bool {
 	return slices.ContainsFunc(b.builtModels(), func(n *dbtrun.Node) bool { return !known[n.ID] })
 }
 
-// onOldFixtures builds both versions in the baseline's own test project, when that differs from the head's.
-func (t *tester) onOldFixtures(ctx context.Context, head plan, base *project.Project) *trial {
-	old := &trial{plan: head}
+// onOldFixtures returns a trial in the baseline's largest test project, or nil when that is the same as the head's.
+// It may be one of olds, whose head is then built already.
+func (t *tester) onOldFixtures(head plan, olds []*trial, base *project.Project) *trial {
 	testProjects, err := testProjectsOf(base, t.Project)
 	if err != nil || len(testProjects) == 0 {
-		return old
+		return nil
 	}
-	old.plan.fixtures = slices.MaxFunc(testProjects, func(x, y *project.Project) int { return len(x.Nodes) - len(y.Nodes) })
-	if head.fixtures != nil {
-		if differ, err := tree.Differ(head.fixtures.Tree, old.plan.fixtures.Tree); err == nil && !differ {
+	largest := slices.MaxFunc(testProjects, func(x, y *project.Project) int { return len(x.Nodes) - len(y.Nodes) })
+	for _, old := range olds {
+		if old.plan.fixtures.Tree.Dir == largest.Tree.Dir && old.plan.focus == nil && old.head != nil {
 			return old
 		}
 	}
-	old.plan.name, old.plan.depth, old.plan.evidenceOnly = "fixtures of "+base.Tree.Label, buildModels, true
-	_ = t.executeAll(ctx, []job{{plan: old.plan, into: &old.head}, {plan: old.plan.onBaseline(base, buildModels), into: &old.base}})
+	if head.fixtures != nil {
+		if differ, err := tree.Differ(head.fixtures.Tree, largest.Tree); err == nil && !differ {
+			return nil
+		}
+	}
+	old := &trial{plan: head.inOldProject(largest, base)}
+	old.plan.depth, old.plan.evidenceOnly = buildModels, true
 	return old
 }
 

@@ -13,19 +13,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/dbtship/dbtship/internal/airbyte"
+	"github.com/dbtship/dbtship/internal/config"
 	"github.com/dbtship/dbtship/internal/dbtenv"
 	"github.com/dbtship/dbtship/internal/dbtrun"
 	"github.com/dbtship/dbtship/internal/deps"
 	"github.com/dbtship/dbtship/internal/progress"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/report"
+	"github.com/dbtship/dbtship/internal/surface"
 )
 
 // DefaultTimeout applies when Options.Timeout is zero.
@@ -45,6 +43,15 @@ type Options struct {
 	Project string
 	// Vars are given to every run but the bare one.
 	Vars map[string]any
+	// Rehearse builds over existing tables too: the head's own, and the baseline's. With a
+	// baseline it also tries the head in the old test projects and compares the versions' data.
+	Rehearse bool
+	// VarSets are run by name, and CIVarSets adds those that a test project lists for its CI.
+	VarSets   map[string]map[string]any
+	CIVarSets bool
+	// Scenarios and DbtVersions ask for further runs.
+	Scenarios   []config.Scenario
+	DbtVersions []string
 	// Timeout limits all the runs together.
 	Timeout time.Duration
 	Log     *progress.Log
@@ -56,6 +63,9 @@ type Result struct {
 	Runs []report.Run
 	// Built is ordered by model.
 	Built []Comparison
+	// Breaks and Data come from rehearsing. Data is nil when the versions could not be compared.
+	Breaks []surface.Break
+	Data   []report.DataChange
 }
 
 // A Comparison is one model of the package that was built in both versions on the same fixtures.
@@ -97,8 +107,12 @@ func Test(ctx context.Context, head, base *project.Project, opts Options) (Resul
 	timeout := cmp.Or(opts.Timeout, DefaultTimeout)
 	limited, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf(
 		"the consumer test did not finish within %s. Look for a model that never ends, or raise test.timeout in .dbtship.yml", timeout))
+	t := &tester{
+		Options: opts, scratch: resolved, queue: newQueue(),
+		surfaces: map[*project.Project]*surface.Surface{}, releases: []func(){dbtrun.Warm(opts.Dbt)},
+	}
+	defer t.close()
 	defer cancel()
-	t := &tester{Options: opts, scratch: resolved}
 	samples := t.newSampler(limited, head, base)
 	for i := range plans {
 		plans[i].samples = samples
@@ -116,77 +130,17 @@ func Test(ctx context.Context, head, base *project.Project, opts Options) (Resul
 // A tester holds what the runs of one Test share.
 type tester struct {
 	Options
-	scratch string
+	scratch  string
+	queue    *queue
+	surfaces map[*project.Project]*surface.Surface
+	// releases end the dbts that were kept ready.
+	releases []func()
 }
 
-// A trial is one of the head's runs, with the baseline's build of the same plan once there is one.
-type trial struct {
-	plan       plan
-	head, base *build
-}
-
-func (t *tester) test(ctx context.Context, plans []plan, base *project.Project) (Result, error) {
-	trials := make([]*trial, len(plans))
-	var jobs []job
-	for i, plan := range plans {
-		trials[i] = &trial{plan: plan}
-		jobs = append(jobs, job{plan: plan, into: &trials[i].head})
+// close waits for the runs, whose context must be done.
+func (t *tester) close() {
+	t.queue.running.Wait()
+	for _, release := range t.releases {
+		release()
 	}
-	main := mainTrial(trials)
-	if base != nil && main != nil {
-		jobs = append(jobs, job{plan: main.plan.onBaseline(base, buildModels), into: &main.base})
-	}
-	if err := t.executeAll(ctx, jobs); err != nil {
-		return Result{}, err
-	}
-
-	if bare := trials[0]; len(t.Vars) > 0 && judge(bare).Verdict == report.NeedsConfig {
-		configured := &trial{plan: bare.plan}
-		configured.plan.name, configured.plan.vars = "bare with vars", t.Vars
-		if err := t.executeAll(ctx, []job{{plan: configured.plan, into: &configured.head}}); err != nil {
-			return Result{}, err
-		}
-		trials = slices.Insert(trials, 1, configured)
-	}
-
-	var result Result
-	if base != nil {
-		result.Built = t.consultBaseline(ctx, trials, base)
-	}
-	for _, trial := range trials {
-		result.Runs = append(result.Runs, judge(trial))
-	}
-	return result, nil
-}
-
-// A job is a plan to execute and the place for its build.
-type job struct {
-	plan plan
-	into **build
-}
-
-// executeAll uses every core, and starts the longest jobs first so that they end together.
-func (t *tester) executeAll(ctx context.Context, jobs []job) error {
-	slices.SortStableFunc(jobs, func(a, b job) int { return b.plan.weight() - a.plan.weight() })
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, job := range jobs {
-		group.Go(func() error {
-			built, err := t.execute(ctx, job.plan)
-			switch {
-			case err != nil && !job.plan.evidenceOnly:
-				return fmt.Errorf("run %q: %w", job.plan.name, err)
-			case err != nil:
-				if ctx.Err() == nil {
-					t.Log.Stepf("going on without the run %q: %v", job.plan.name, err)
-				}
-				return nil
-			case job.plan.evidenceOnly && built.manifest == nil:
-				t.Log.Stepf("going on without the run %q: %s", job.plan.name, built.problems[0].Message)
-			}
-			*job.into = built
-			return nil
-		})
-	}
-	return group.Wait()
 }

@@ -31,6 +31,16 @@ type build struct {
 	// tables holds the models and sources that exist.
 	tables   map[dbtrun.Relation]*dbtrun.Table
 	problems []*problem
+
+	// contents holds the values of models and sources, by ID, if the plan keeps them.
+	contents map[string]*contents
+	// second is the outcome of building the nodes in its rebuilt once more.
+	second  *build
+	rebuilt []*dbtrun.Node
+	// earlier and sequel are the builds of other versions before and after this one in the
+	// same database, and left holds the nodes whose tables the earlier one left.
+	earlier, sequel *build
+	left            map[dbtrun.Relation]*dbtrun.Node
 }
 
 func (t *tester) execute(ctx context.Context, p plan) (*build, error) {
@@ -48,11 +58,11 @@ func (t *tester) execute(ctx context.Context, p plan) (*build, error) {
 	if p.parseOnly() {
 		return b, t.parseNatively(ctx, b)
 	}
-	if err := t.withSession(ctx, p, func(dbt *dbtrun.Session) error { return t.runIn(ctx, dbt, b) }); err != nil {
+	if err := t.withSession(ctx, p, func(dbt *dbtrun.Session) error { return t.runWithSequel(ctx, dbt, b) }); err != nil {
 		return nil, err
 	}
 	b.problems = append(b.problems, b.diagnose()...)
-	b.seconds = time.Since(started).Round(10 * time.Millisecond).Seconds()
+	b.seconds = secondsSince(started)
 	return b, nil
 }
 
@@ -79,7 +89,25 @@ func (t *tester) withSession(ctx context.Context, p plan, work func(*dbtrun.Sess
 }
 
 // runIn installs and parses the build's project in the session, and takes its steps.
-func (t *tester) runIn(ctx context.Context, dbt *dbtrun.Session, b *build) (err error) {
+func (t *tester) runIn(ctx context.Context, dbt *dbtrun.Session, b *build) error {
+	return t.withProject(ctx, b, func(root string) error {
+		file := t.cacheFile(b)
+		if b.recall(file) {
+			t.Log.Stepf("found in the cache: %s", b.name)
+			return nil
+		}
+		if err := b.parseAndBuild(dbt, root); err != nil {
+			return err
+		}
+		if err := b.keep(file); err != nil {
+			t.Log.Stepf("going on without caching the run %q: %v", b.name, err)
+		}
+		return nil
+	})
+}
+
+// withProject installs the build's project for work, unless its dependencies do not resolve.
+func (t *tester) withProject(ctx context.Context, b *build, work func(root string) error) (err error) {
 	if b.dir, err = os.MkdirTemp(t.scratch, "run-"); err != nil {
 		return err
 	}
@@ -97,7 +125,11 @@ func (t *tester) runIn(ctx context.Context, dbt *dbtrun.Session, b *build) (err 
 	if err != nil {
 		return fmt.Errorf("write the consumer project: %w", err)
 	}
-	parsed, err := b.parseWithShims(dbt, root)
+	return work(root)
+}
+
+func (b *build) parseAndBuild(dbt *dbtrun.Session, root string) error {
+	parsed, err := b.parseWithPlaces(dbt, root)
 	if err != nil {
 		return err
 	}
@@ -109,7 +141,7 @@ func (t *tester) runIn(ctx context.Context, dbt *dbtrun.Session, b *build) (err 
 		b.problems, b.manifest = b.strayProblems(parsed.Strays), nil
 		return nil
 	default:
-		for _, step := range b.steps() {
+		for _, step := range b.chosenSteps() {
 			if err := step(dbt); err != nil {
 				return err
 			}

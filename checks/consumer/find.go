@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -92,19 +91,6 @@ func isHelperOf(candidate, owner tree.Snapshot, pkg *project.Project) bool {
 
 func within(name, dir string) bool {
 	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
-}
-
-// claimsDuckDB reports whether the maintainers list DuckDB among their adapters or keep a profile for it.
-func claimsDuckDB(pkg *project.Project, testProjects []*project.Project) bool {
-	claim := regexp.MustCompile(`(?m)^\s*type:\s*["']?duckdb\b|^SUPPORTED_ADAPTERS=.*\bduckdb\b`)
-	for _, p := range append([]*project.Project{pkg}, testProjects...) {
-		for _, name := range []string{"supported_adapters.env", "profiles.yml", "ci/profiles.yml", "ci/sample.profiles.yml"} {
-			if claim.MatchString(readText(p.Tree, name)) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // readText returns a project's file, or nothing when it has none.

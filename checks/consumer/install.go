@@ -28,7 +28,8 @@ type member struct {
 	// read is set for the package and the test project, whose files the maintainer can mend.
 	read *project.Project
 	// declared is the entry that brought a dependency in.
-	declared report.Place
+	declared   report.Place
+	hubVersion string
 	// dir is its copy in the scratch folder.
 	dir string
 }
@@ -68,7 +69,11 @@ func (t *tester) resolve(ctx context.Context, p plan) ([]*member, *problem, erro
 			roots = append(roots, root.Tree)
 		}
 	}
-	packages, err := t.Deps.Resolve(ctx, p.dbt.Version, roots...)
+	resolve := t.Deps.Resolve
+	if p.lowest {
+		resolve = t.Deps.ResolveLowest
+	}
+	packages, err := resolve(ctx, p.dbt.Version, roots...)
 	if conflict, ok := errors.AsType[*deps.Conflict](err); ok {
 		return nil, newProblem(packageFault, conflict.Place, conflict.Message), nil
 	}
@@ -76,7 +81,10 @@ func (t *tester) resolve(ctx context.Context, p plan) ([]*member, *problem, erro
 		return nil, newProblem(missingConfig, unsupported.Place, unsupported.Message), nil
 	}
 	for _, dependency := range packages {
-		members = append(members, &member{name: dependency.Name, tree: dependency.Tree, declared: dependency.DeclaredBy[0].Place})
+		installed := &member{name: dependency.Name, tree: dependency.Tree, declared: dependency.DeclaredBy[0].Place}
+		if members = append(members, installed); dependency.Kind == deps.KindHub {
+			installed.hubVersion = dependency.Version
+		}
 	}
 	return members, nil, err
 }

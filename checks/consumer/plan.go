@@ -29,7 +29,9 @@ type plan struct {
 	catalog  *airbyte.Catalog
 	vars     map[string]any
 	depth    depth
-	// claimsDuckDB is set when the maintainers test on DuckDB themselves.
+	// declared are the adapters that the head's repository names.
+	declared []string
+	// claimsDuckDB is set when the maintainers test on this kind of warehouse themselves.
 	claimsDuckDB bool
 	// evidenceOnly marks a build that is not reported and whose errors are ignored.
 	evidenceOnly bool
@@ -42,6 +44,8 @@ type plan struct {
 	focus []dbtrun.File
 	// keepsValues reads the rows of what was built, to compare them with another build's.
 	keepsValues bool
+	// twice builds incremental models and snapshots a second time.
+	twice bool
 	// then is the version to build next, over this one's tables.
 	then *project.Project
 	// reference says what sets this build apart when another is judged against it. By default that is its version.
@@ -52,7 +56,7 @@ type plan struct {
 func (p plan) label() string { return cmp.Or(p.reference, p.pkg.Tree.Label) }
 
 // cacheable reports whether an earlier build of the same files can stand for this one.
-func (p plan) cacheable() bool { return p.evidenceOnly && p.then == nil && p.focus == nil }
+func (p plan) cacheable() bool { return p.evidenceOnly && p.then == nil && p.focus == nil && !p.twice }
 
 // plansFor returns the head's runs, the bare one first.
 func plansFor(head *project.Project, opts Options) ([]plan, error) {
@@ -60,9 +64,13 @@ func plansFor(head *project.Project, opts Options) ([]plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	claims := claimsDuckDB(head, testProjects)
-	plans := []plan{{name: "bare", pkg: head, dbt: opts.Dbt, catalog: opts.Catalog, warehouse: opts.Warehouse, depth: compileOnly, claimsDuckDB: claims}}
-	onFixtures := plan{name: "fixtures", pkg: head, dbt: opts.Dbt, catalog: opts.Catalog, warehouse: opts.Warehouse, vars: opts.Vars, depth: runTests, claimsDuckDB: claims}
+	declared := declaredAdapters(head, testProjects)
+	bare := plan{
+		name: "bare", pkg: head, dbt: opts.Dbt, catalog: opts.Catalog, warehouse: opts.Warehouse, depth: compileOnly,
+		declared: declared, claimsDuckDB: slices.Contains(declared, opts.Warehouse.Adapter()),
+	}
+	plans, onFixtures := []plan{bare}, bare
+	onFixtures.name, onFixtures.vars, onFixtures.depth = "fixtures", opts.Vars, runTests
 	if len(testProjects) == 0 {
 		return append(plans, onFixtures), nil
 	}
@@ -79,7 +87,12 @@ func plansFor(head *project.Project, opts Options) ([]plan, error) {
 
 // onBaseline is the same consumer with the baseline installed.
 func (p plan) onBaseline(base *project.Project, limit depth) plan {
-	p.name += " with " + base.Tree.Label
+	if p.fixtures != nil && p.fixtures.Tree.Label == base.Tree.Label && p.pkg.Tree.Label != base.Tree.Label {
+		p.name = base.Tree.Label + " in its own test project"
+	} else {
+		p.name = base.Tree.Label + ", for comparison with " + p.name
+	}
+	p.twice, p.keepsValues = false, false
 	p.pkg, p.depth, p.evidenceOnly = base, min(p.depth, limit), true
 	return p
 }

@@ -26,6 +26,7 @@ func (s *session) compare(ctx context.Context) error {
 		return err
 	}
 	refine(before, after, s.tested)
+	s.report.Findings = append(s.report.Findings, after.Faults[len(s.head.Faults):]...)
 	s.report.Findings = append(s.report.Findings, airbyte.Missing(s.catalog, after)...)
 	before, after = withCatalogs(s.base, s.head, before, after)
 

@@ -26,6 +26,7 @@ type session struct {
 	config   config.Config
 	resolver *deps.Resolver
 	files    project.Cache
+	catalogs airbyte.Cache
 	// catalog is the one that the user named, or else the head's own. It may be nil.
 	catalog *airbyte.Catalog
 

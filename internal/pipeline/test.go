@@ -22,7 +22,7 @@ func (s *session) test(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	dbt, err := dbtenv.Ensure(ctx, dbtenv.Options{Named: s.opts.Dbt, Adapter: warehouse.Adapter(), Offline: s.opts.Offline, Log: s.opts.Log})
+	dbt, err := consumer.ChooseDbt(ctx, s.head.Project, dbtenv.Options{Named: s.opts.Dbt, Adapter: warehouse.Adapter(), Offline: s.opts.Offline, Log: s.opts.Log})
 	if err != nil {
 		return err
 	}
@@ -33,14 +33,16 @@ func (s *session) test(ctx context.Context) error {
 	settings := s.config.Test
 	s.tested, err = consumer.Test(ctx, s.head.Project, base, consumer.Options{
 		Dbt: dbt, Deps: s.resolver, Warehouse: warehouse, Catalog: s.catalog, Project: settings.Project, Vars: settings.Vars,
+		Rehearse: true, VarSets: settings.VarSets, CIVarSets: !settings.SkipCIVarSets, Scenarios: settings.Scenarios, DbtVersions: settings.DbtVersions,
 		Timeout: cmp.Or(s.opts.Timeout, settings.Timeout), Log: s.opts.Log,
 	})
-	s.report.Runs = s.tested.Runs
+	s.report.Runs, s.report.DataChanges = s.tested.Runs, s.tested.Data
 	return err
 }
 
-// refine gives the models the columns with which both versions were built.
+// refine adds what only dbt could show: what broke, and the columns with which both versions were built.
 func refine(before, after *surface.Surface, tested consumer.Result) {
+	after.Breaks = tested.Breaks
 	for _, comparison := range tested.Built {
 		key := (&project.Node{Name: comparison.Model, Version: comparison.Version}).Key()
 		if base, head := before.Models[key], after.Models[key]; base != nil && head != nil {

@@ -33,7 +33,7 @@ func (s *session) read(snapshot tree.Snapshot) (*version, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &version{Project: p, catalog: sync.OnceValues(func() (*airbyte.Catalog, error) { return airbyte.Find(p) })}, nil
+	return &version{Project: p, catalog: sync.OnceValues(func() (*airbyte.Catalog, error) { return s.catalogs.Find(p) })}, nil
 }
 
 // withCatalogs adds the columns of each version's own catalog to its sources.

@@ -38,6 +38,8 @@ type Surface struct {
 	DataTests   []DataTest
 	Definitions []project.Definition
 	// Faults are the project's own, followed by those that show only once it is rendered.
+	// Breaks are what worked with the last release and failed with this version, when dbt ran both.
+	Breaks []Break
 	Faults []report.Finding
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+	"gopkg.in/yaml.v3"
 
 	"github.com/dbtship/dbtship/internal/config"
 	"github.com/dbtship/dbtship/internal/golden"
@@ -53,7 +54,12 @@ func compare(t *testing.T, base, head infertest.Files) changes.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return changes.Compare(infertest.Surface(t, base), infertest.Surface(t, head), settings, "1.0.0")
+	// A version's `breaks` file stands for what a consumer test found.
+	after := infertest.Surface(t, head)
+	if err := yaml.Unmarshal([]byte(head["breaks"]), &after.Breaks); err != nil {
+		t.Fatal(err)
+	}
+	return changes.Compare(infertest.Surface(t, base), after, settings, "1.0.0")
 }
 
 func describe(result changes.Result) []string {
@@ -133,6 +139,7 @@ func TestAVersionHasNoChangesAgainstItselfHoweverItIsSaved(t *testing.T) {
 				}
 				resaved[path] = strings.ReplaceAll(content, "\n", "\r\n")
 			}
+			delete(resaved, "breaks")
 			if len(infertest.Project(t, files).Faults) == 0 {
 				t.Run(rule+"/"+name, func(t *testing.T) { expect(t, compare(t, files, resaved), "") })
 			}

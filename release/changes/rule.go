@@ -50,6 +50,7 @@ func Groups() []Group {
 		{"Data tests", dataTestRules},
 		{"Metrics, semantic models and functions", definitionRules},
 		{"Orchestration", orchestrationRules},
+		{"Upgrade rehearsal", rehearsalRules},
 		{"Logic", logicRules},
 	}
 }
