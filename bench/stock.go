@@ -14,14 +14,18 @@ import (
 	"github.com/dbtship/dbtship/internal/tree"
 )
 
+// The database has the name of the one in memory, since packages put that name into rows.
 const stockProfile = `bench:
   target: duckdb
   outputs:
-    duckdb:
+    duckdb: &duckdb
       type: duckdb
-      path: bench.duckdb
+      path: memory.duckdb
       schema: %s
       config_options: {autoinstall_known_extensions: false}
+    serial:
+      <<: *duckdb
+      config_options: {autoinstall_known_extensions: false, threads: 1}
 `
 
 // A stockProject is a copy of a package in which dbt's own commands run, as a maintainer would run them.

@@ -11,8 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/google/go-cmp/cmp"
 	"gopkg.in/yaml.v3"
 )
 
@@ -40,7 +42,8 @@ func (r race) compareTables(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		processes := []process{p.command("deps"), p.command("seed"), p.command("run")}
+		// As in dbtship, DuckDB gets one thread: their number sways the order within string_agg.
+		processes := []process{p.command("deps"), p.command("seed"), p.command("run", "--target", "serial")}
 		if i == 1 {
 			var ours process
 			ours, err = r.dbtship(folder, "test", pkg)
@@ -114,8 +117,8 @@ func compare(theirs, ours, again tables) (string, error) {
 				unsteady = append(unsteady, name+"."+strings.Fields(header[c])[0])
 			}
 		}
-		if !slices.Equal(narrow(theirs[name], steady...), narrow(ours[name], steady...)) {
-			return "", fmt.Errorf("%s has other rows with dbtship than with dbt", name)
+		if diff := cmp.Diff(narrow(theirs[name], steady...), narrow(ours[name], steady...)); diff != "" {
+			return "", fmt.Errorf("%s has other rows (-dbt +dbtship):\n%s", name, diff)
 		}
 		columns, rows = columns+len(header), rows+len(theirs[name])-1
 	}
@@ -131,7 +134,7 @@ func narrow(table [][]string, columns ...int) []string {
 	rows := make([]string, len(table))
 	for r, row := range table {
 		for _, c := range columns {
-			rows[r] += row[c] + "\x00"
+			rows[r] += strconv.Quote(row[c]) + " "
 		}
 	}
 	slices.Sort(rows)

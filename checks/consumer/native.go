@@ -2,8 +2,6 @@ package consumer
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,32 +13,17 @@ import (
 func (p plan) parseOnly() bool { return p.dbt.Native != "" }
 
 // parseNatively installs the build's project and has dbt 2 parse it.
-func (t *tester) parseNatively(ctx context.Context, b *build) (err error) {
-	if b.dir, err = os.MkdirTemp(t.scratch, "run-"); err != nil {
+func (t *tester) parseNatively(ctx context.Context, b *build) error {
+	return t.withProject(ctx, b, func(root string) error {
+		complaints, err := dbtrun.ParseNative(ctx, b.dbt, filepath.Join(b.dir, "home"), root, b.vars)
+		for _, complaint := range complaints {
+			b.problems = append(b.problems, b.problemOf(complaint, root))
+		}
+		if len(complaints) == 0 {
+			b.manifest = dbtrun.NewManifest(nil)
+		}
 		return err
-	}
-	defer func() { _ = os.RemoveAll(b.dir) }()
-	members, refusal, err := t.resolve(ctx, b.plan)
-	if err != nil {
-		return err
-	}
-	if refusal != nil {
-		b.problems = []*problem{refusal}
-		return nil
-	}
-	b.members = members
-	root, err := install(b.dir, b.plan, members)
-	if err != nil {
-		return fmt.Errorf("write the consumer project: %w", err)
-	}
-	complaints, err := dbtrun.ParseNative(ctx, b.dbt, filepath.Join(b.dir, "home"), root, b.vars)
-	for _, complaint := range complaints {
-		b.problems = append(b.problems, b.problemOf(complaint, root))
-	}
-	if len(complaints) == 0 {
-		b.manifest = dbtrun.NewManifest(nil)
-	}
-	return err
+	})
 }
 
 // problemOf blames the package only for its own files, and only when it says that it runs on dbt 2.
