@@ -161,8 +161,10 @@ func (b *build) doubtAbout(p *problem) string {
 		return ""
 	case b.weakens(p.node) != "":
 		return b.weakens(p.node)
-	case p.cause == otherDialect || pattern(`Conversion Error|invalid input syntax|[Cc]ast`).MatchString(p.Message):
+	case pattern(`Conversion Error|invalid input syntax|explicit (type )?cast`).MatchString(p.Message):
 		return "the types of the fixtures' columns were guessed from their values"
+	case p.cause == otherDialect:
+		return "the code may be meant for another warehouse"
 	}
 	return ""
 }

@@ -1,7 +1,6 @@
 package consumer
 
 import (
-	"context"
 	"math"
 	"slices"
 	"strconv"
@@ -174,82 +173,3 @@ func differ(before, after *contents) bool {
 	return before != nil && after != nil && (before.Rows != after.Rows || len(changedValues(before, after, nil)) > 0)
 }
 
-// compareData starts to find the models whose data differs between a trial's builds. The last release
-// builds those once more, so that what the clock or chance decides can be told from what the code does.
-func (t *tester) compareData(ctx context.Context, pair *trial) (wait func() []report.DataChange) {
-	head, base := pair.head, pair.base
-	if head == nil || base == nil || head.contents == nil || base.contents == nil {
-		return func() []report.DataChange { return nil }
-	}
-	before := func(n *dbtrun.Node) *contents {
-		if twin := base.twinOf(n, head); twin != nil {
-			return base.contents[twin.ID]
-		}
-		return nil
-	}
-	otherInput := head.manifest.Downstream(filter(head.manifest.Of(dbtrun.Source), func(n *dbtrun.Node) bool {
-		return differ(before(n), head.contents[n.ID])
-	})...)
-	changed, headStubs, baseStubs := head.changedSince(base), head.stubbed(base), base.stubbed(head)
-	models := filter(head.builtModels(), func(n *dbtrun.Node) bool {
-		return changed[n.ID] && differ(before(n), head.contents[n.ID]) && !otherInput[n.ID] && !headStubs[n.ID] && !baseStubs[base.twinOf(n, head).ID]
-	})
-	changes := []report.DataChange{}
-	if len(models) == 0 {
-		return func() []report.DataChange { return changes }
-	}
-
-	var again *build
-	control := base.plan
-	control.name, control.depth, control.then, control.twice = base.name+", again", buildModels, nil, false
-	for _, model := range models {
-		control.focus = append(control.focus, base.twinOf(model, head).File)
-	}
-	built := t.begin(ctx, job{plan: control, into: &again})
-	return func() []report.DataChange {
-		if built() != nil || again == nil {
-			return nil
-		}
-		for _, model := range models {
-			old, current, repeated := before(model), head.contents[model.ID], again.contents[base.twinOf(model, head).ID]
-			if repeated == nil || repeated.Rows != old.Rows {
-				continue
-			}
-			unsteady := map[string]bool{}
-			for _, change := range changedValues(old, repeated, nil) {
-				unsteady[change.Column] = true
-			}
-			if columns := changedValues(old, current, unsteady); len(columns) > 0 || old.Rows != current.Rows {
-				changes = append(changes, report.DataChange{
-					Model: keyOf(model), Place: head.placeOf(model), RowsBefore: old.Rows, RowsAfter: current.Rows, Columns: columns,
-				})
-			}
-		}
-		return changes
-	}
-}
-
-// changedSince returns the IDs of the nodes whose code, or that of anything they use, is not as in another build.
-func (b *build) changedSince(other *build) map[string]bool {
-	isNew := func(n *dbtrun.Node) bool {
-		twin := other.twinOf(n, b)
-		switch {
-		case twin == nil:
-			return true
-		case n.Kind == dbtrun.Seed:
-			return readText(b.member(n.Package).tree, n.Path) != readText(other.member(twin.Package).tree, twin.Path)
-		}
-		return n.Code != twin.Code || !slices.Equal(distinct(n.Parents), distinct(twin.Parents))
-	}
-	models := b.manifest.Of(dbtrun.Model, dbtrun.Snapshot, dbtrun.Seed)
-	called := map[*dbtrun.Node]bool{}
-	for _, node := range b.manifest.Calls(b.manifest.Of(dbtrun.Model, dbtrun.Snapshot, dbtrun.DataTest)...) {
-		called[node] = true
-	}
-	// Settings, and a macro that is reached by a computed name, can affect any model.
-	everything := settingsOf(b.pkg) != settingsOf(other.pkg) ||
-		slices.ContainsFunc(b.manifest.Of(dbtrun.Macro), func(n *dbtrun.Node) bool { return !called[n] && isNew(n) })
-	return b.manifest.Downstream(filter(models, func(n *dbtrun.Node) bool {
-		return everything || slices.ContainsFunc(b.manifest.Calls(n), isNew)
-	})...)
-}
