@@ -20,7 +20,7 @@ const (
 	ShimFunction    ShimKind = "function"    // a function that was written out
 	ShimType        ShimKind = "type"        // a type that was replaced
 	ShimTranslation ShimKind = "translation" // the dialect that SQL was translated from
-	ShimCatalog     ShimKind = "catalog"     // a system schema that was read in another place
+	ShimSyntax      ShimKind = "syntax"      // a rewrite in shim_syntax.py
 	ShimConfig      ShimKind = "config"      // a config that was replaced
 
 	ShimForeign      ShimKind = "foreign"      // a missing function that another warehouse may have

@@ -17,6 +17,7 @@ from typing import Any
 import shim_config
 import shim_dialect
 import shim_macros
+import shim_syntax
 import tables
 from shim_state import Attempt, Use, current, session
 from shim_statement import Repair, Transaction, headline
@@ -146,6 +147,9 @@ def run_attempt(attempt: Attempt, run: Callable[[], Any], configs: set[Use]) -> 
             try:
                 return run(), None
             except Exception as error:  # noqa: BLE001 - Jinja lets errors of any class through
+                # dbt's list of relations knows nothing of a rollback.
+                if current.transaction and any("rename to" in sql for sql, _ in current.transaction.statements):
+                    tables.current_adapter().cache.clear()
                 changes = shim_config.replacements(attempt.node, str(error))
                 if not changes:
                     return None, error
@@ -156,10 +160,10 @@ def run_attempt(attempt: Attempt, run: Callable[[], Any], configs: set[Use]) -> 
 
 
 def reconfigure(node: Any, changes: Json) -> set[Use]:
-    """The first config that changes names the shim."""
     for key, value in changes.items():
         node.config[key] = value
-    return {("config", key) for key in list(changes)[:1]}
+    # A new strategy comes with its key.
+    return {("config", key) for key in changes if key != "unique_key" or "incremental_strategy" not in changes}
 
 
 def later_attempts(first: Attempt, error: str) -> list[Attempt]:
@@ -185,7 +189,7 @@ def later_attempts(first: Attempt, error: str) -> list[Attempt]:
 def forget_compiled(attempt: Attempt, keep: Any = None) -> None:
     """dbt keeps what it compiled for a node and for the ephemeral models in it."""
     for node in shim_dialect.inlined(attempt.manifest, attempt.node):
-        if node is not keep and hasattr(node, "extra_ctes"):
+        if node is not keep and "extra_ctes" in vars(node):
             node.compiled, node.extra_ctes_injected, node.extra_ctes = False, False, []
 
 
@@ -214,10 +218,16 @@ def add_query(
         transaction.restore()
         return execute(sql)
 
+    attempt, hook = current.attempt, current.hook
+    body = getattr(attempt and attempt.node, "compiled_code", None) or ""
+    if attempt and session.warehouse == "duckdb" and str(attempt.node.resource_type) == "model":
+        named = shim_syntax.with_named_columns(sql, body)
+        if named != sql:
+            attempt.used.add(("syntax", "cast_name"))
+            sql, body = named, shim_syntax.with_named_columns(body, body)
     try:
         return execute(sql)
     except Exception as error:
-        attempt, hook = current.attempt, current.hook
         if attempt is None and hook and (hook.node.compiled_code or "").strip() in sql:
             attempt = hook
         if attempt is None:
@@ -227,4 +237,4 @@ def add_query(
             raise
         if attempt.first and attempt.has_code_for("postgres"):
             raise
-        return Repair(attempt, sql, getattr(attempt.node, "compiled_code", None) or "", execute_again).run(error)
+        return Repair(attempt, sql, body, execute_again).run(error)

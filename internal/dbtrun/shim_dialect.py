@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from shim_functions import date_part
-from shim_text import masked
+from shim_text import masked, uncommented
 
 # Code that runs on several of these is read as the first.
 DIALECTS = ("postgres", "redshift", "snowflake", "databricks", "bigquery")
@@ -34,7 +34,7 @@ def written_for(manifest: Any, package: str) -> list[str]:
         for_one_adapter = hasattr(node, "macro_sql") and "__" in node.name.removeprefix("default__")
         if node.package_name == package and not for_one_adapter and not ASKS_WAREHOUSE.search(code):
             sql = masked(re.sub(r"(?s)\{#.*?(?:#\}|\Z)", "", code))
-            votes.update(dialect for dialect, signs in SIGNS.items() if re.search(signs, sql, re.I))
+            votes.update(dialect for dialect, signs in SIGNS.items() if re.search(signs, sql, re.IGNORECASE))
     return [dialect for dialect, _ in votes.most_common()]
 
 
@@ -86,12 +86,17 @@ def missing_name(error: str) -> str:
 def may_be_dialect(error: str, sql: str) -> bool:
     """A name that does not exist is missing on every warehouse, unless it is no name there."""
     name = missing_name(error)
-    if 'schema "information_schema" does not exist' in error:
+    if 'schema "information_schema" does not exist' in error or '"CAST(' in error:
         return True
     if not name:
-        return not re.search(r"(?i)schema .* does not exist|Catalog \S+ does not exist|constraint|permission denied", error)
+        return not re.search(
+            r"(?i)schema .* does not exist|Catalog \S+ does not exist|constraint|permission denied", error
+        )
     if re.search(r"Table with name|relation \"", error):
         return "`" in name
-    keyword = date_part(name) or re.fullmatch(r"(?i)sysdate|current_\w+|safe|date|time|datetime|timestamp|iso\w+|\w+day", name)
+    keyword = date_part(name) or re.fullmatch(
+        r"(?i)sysdate|current_\w+|safe|date|time|datetime|timestamp|iso\w+|\w+day", name
+    )
+    sql = uncommented(sql)
     nested = re.search(r"(?i)\b(?:unnest|flatten|explode)\s*\(", sql)
     return bool(keyword or nested or f'"{name}"' in sql or f"`{name}`" in sql)

@@ -33,7 +33,15 @@ DATE_PARTS = {
 
 DATE_FUNCTIONS = "(?:date|time|datetime|timestamp)_?(?:diff|add|sub|trunc|part)|last_day"
 
-SECONDS = {"week": 604800, "day": 86400, "hour": 3600, "minute": 60, "second": 1, "millisecond": 1e-3, "microsecond": 1e-6}
+SECONDS = {
+    "week": 604800,
+    "day": 86400,
+    "hour": 3600,
+    "minute": 60,
+    "second": 1,
+    "millisecond": 1e-3,
+    "microsecond": 1e-6,
+}
 MONTHS = {"year": 12, "quarter": 3, "month": 1}
 
 # Keyed by name and number of arguments.
@@ -54,6 +62,10 @@ PORTABLE = {
     "to_varchar/1": "cast({0} as text)",
     "to_char/1": "cast({0} as text)",
     "to_date/1": "cast({0} as date)",
+    **{
+        f"current_{fact}/0": "'dbtship'"
+        for fact in ("account", "account_name", "organization_name", "region", "warehouse")
+    },
     "convert_timezone/2": "timezone({0}, cast({1} as timestamptz))",
     "convert_timezone/3": "timezone({1}, timezone({0}, cast({2} as timestamp)))",
 }
@@ -82,7 +94,10 @@ FUNCTIONS = {
         "json_array_length/1": "jsonb_array_length(cast({0} as jsonb))",
         "round/2": "round(cast({0} as numeric), {1})",
         "median/1": "percentile_cont(0.5) within group (order by {0})",
-        **{f"{part}/1": f"cast(extract({part} from {{0}}) as integer)" for part in (*MONTHS, "week", "day", "hour", "minute")},
+        **{
+            f"{part}/1": f"cast(extract({part} from {{0}}) as integer)"
+            for part in (*MONTHS, "week", "day", "hour", "minute")
+        },
     },
 }
 
@@ -179,11 +194,11 @@ def calls_with_bare_part(sql: str, word: str) -> list[str]:
 def replace_type(sql: str, name: str, warehouse: str) -> str:
     """Replaces a type in casts and in the definitions of columns."""
     if name == "max":
-        return substitute(r"char\s*(\(\s*max\s*\))", lambda _: "", sql)
+        return substitute(r"char\s*(\(\s*max\s*\))", "", sql)
     known = TYPES[warehouse].get(name)
     if not known:
         return sql
-    sql = substitute(rf"(?:::\s*|\bas\s+(?={name}\s*(?:\([\d\s,]+\)\s*)?\)))({name})\b", lambda _: known, sql)
+    sql = substitute(rf"(?:::\s*|\bas\s+(?={name}\s*(?:\([\d\s,]+\)\s*)?\)))({name})\b", known, sql)
     if re.search(r"(?i)\bcreate\s+table\b", sql) and not re.search(r"(?i)\bselect\s", sql):
-        sql = substitute(rf"""[(,]\s*(?:\w+|"~*")\s+({name})\b""", lambda _: known, sql)
+        sql = substitute(rf"""[(,]\s*(?:\w+|"~*")\s+({name})\b""", known, sql)
     return sql

@@ -12,7 +12,7 @@ from shim_state import current, session
 # The prefixes that dbt's dispatch tries on a warehouse, where that is more than its name.
 PREFIXES = {"redshift": ("redshift", "postgres"), "databricks": ("databricks", "spark")}
 
-EMPTY_MACRO = re.compile(r"\s*\{%[^%]*%\}(?:\s|\{#(?:(?!#\}).)*#\})*\{%[-+\s]*endmacro", re.S)
+EMPTY_MACRO = re.compile(r"\s*\{%[^%]*%\}(?:\s|\{#(?:(?!#\}).)*#\})*\{%[-+\s]*endmacro", re.DOTALL)
 
 
 def pose() -> str:

@@ -44,7 +44,7 @@ def transpile(sql: str, dialect: str, warehouse: str, pretty: bool) -> str | Non
 
 def translate_call(name: str, arguments: list[str], dialects: list[str], warehouse: str) -> str | None:
     """Translates one call. Its arguments are already in the warehouse's dialect, so they are kept out of it."""
-    plain = re.compile(r"(?i)\w+|-?[\d.]+|'~*'|interval\s.*|distinct\s.*|.*\sas\s+\w+", re.S)
+    plain = re.compile(r"(?i)\w+|-?[\d.]+|'~*'|interval\s.*|distinct\s.*|.*\sas\s+\w+", re.DOTALL)
     shown = [a if plain.fullmatch(masked(a)) else f"{KEPT}{i}" for i, a in enumerate(arguments)]
     for dialect in dialects:
         call = knows(name, dialect) and transpile(f"{name}({', '.join(shown)})", dialect, warehouse, pretty=False)
@@ -65,7 +65,7 @@ def keep_native(name: str, arguments: list[str]) -> str | None:
     if name == "md5":
         native = first.lower().endswith("as text)")
     else:
-        native = name == "string_split" or first.startswith("'") and date_part(first) is not None
+        native = name == "string_split" or (first.startswith("'") and date_part(first) is not None)
     return f"{KEPT}{name}({', '.join(arguments)})" if native else None
 
 
@@ -80,16 +80,50 @@ def with_backticks(sql: str, quoted: set[str]) -> str:
     return substitute(r'("~*")', lambda text: backticks(text) if text[1:-1] in quoted else text, sql)
 
 
+def hide_flatten(_name: str, arguments: list[str]) -> str | None:
+    """sqlglot unnests Snowflake's flatten as a list, while what it is given is JSON."""
+    named = {name.strip().lower(): value for name, arrow, value in (a.partition("=>") for a in arguments) if arrow}
+    if not arguments or set(named) - {"input", "outer"}:
+        return None
+    outer = "_outer" if named.get("outer", "").strip().lower() == "true" else ""
+    return f"{KEPT}flatten{outer}({named.get('input', arguments[0])})"
+
+
+def hide_table(_name: str, arguments: list[str]) -> str | None:
+    return f"lateral {arguments[0]}" if arguments and arguments[0].startswith(KEPT + "flatten") else None
+
+
+def reveal(name: str, arguments: list[str]) -> str:
+    name = name.removeprefix(KEPT)
+    if name.startswith("flatten"):
+        members = f"json_each({arguments[0]})"
+        if name.endswith("outer"):
+            members = f"(select 1) left join {members} on true"
+        return f'(select "key", "value", try_cast("key" as bigint) as "index" from {members})'
+    if name == "element":
+        return f"({arguments[0]})[{arguments[1]}]"
+    return f"{name}({', '.join(arguments)})"
+
+
 def translate(sql: str, dialect: str, warehouse: str, quoted: set[str]) -> str | None:
     """Translates a package's SQL, in which dbt has written names and some calls for this warehouse."""
+    if warehouse == "duckdb":
+        # dbt.split_part counts from one.
+        sql = re.sub(r"(string_split\(.*?\))\[ (-?\w+) \]", rf"{KEPT}element(\1, \2)", sql)
+        if dialect == "snowflake":
+            sql = replace_calls(replace_calls(sql, "flatten", hide_flatten), "table", hide_table)
+    # dbt.datediff counts whole weeks.
+    whole = "// 7" if warehouse == "duckdb" else "/ 7"
+    sql = substitute(rf"({whole}) \+ case", f"* {KEPT}weeks", sql)
     sql = replace_calls(sql, "date_trunc|date_diff|date_part|md5|string_split", keep_native)
-    # dbt.split_part counts from one, and dbt.datediff divides with what starts a comment in Snowflake.
-    sql = substitute(r"\)(\[ [^][]+ \])", lambda index: f".{KEPT}element({index[1:-1]})", sql) if KEPT + "string_split" in sql else sql
-    sql = substitute(r"(// 7) \+ case", lambda _: f"* {KEPT}weeks", sql)
     if dialect in ("bigquery", "databricks"):
         sql = with_backticks(sql, quoted)
     translated = transpile(sql, dialect, warehouse, pretty=True)
     if translated is None:
         return None
-    translated = re.sub(rf"(?i)\* {KEPT}weeks", "// 7", translated)
-    return re.sub("(?i)" + KEPT, "", re.sub(f"(?i){KEPT}element", "list_extract", translated))
+    if (dialect, warehouse) == ("snowflake", "duckdb"):
+        # Snowflake's cast of a JSON string drops its quotes.
+        translated = substitute(r"(->) '~*' AS TEXT\)", "->>", translated)
+        if KEPT + "flatten" in sql:
+            translated = substitute(r"CAST\(((?:\w+\.)?value) AS TEXT\)", r"\1 ->> '$'", translated)
+    return replace_calls(translated.replace(f"* {KEPT}weeks", whole), KEPT + r"\w+", reveal)

@@ -10,8 +10,9 @@ from typing import Any
 import shim_dialect
 import shim_functions
 import shim_sqlglot
+import shim_syntax
 from shim_state import Attempt, Use, session
-from shim_text import replace_calls, requote, substitute
+from shim_text import replace_calls, requote
 
 
 class Transaction:
@@ -102,16 +103,16 @@ class Repair:
         return translated and self.sql.replace(self.body, f"\n{translated}\n")
 
     def supply(self, sql: str, error: str, used: set[Use]) -> str:
-        """Replaces the function or type that the error is about, unless that has been tried."""
+        """Replaces the function, type or syntax that the error is about, unless that has been tried."""
         if (name := shim_dialect.missing_type(error)) and ("type", name) not in used:
             mended = shim_functions.replace_type(sql, name, session.warehouse)
             if mended != sql:
                 used.add(("type", name))
                 return mended
-        if 'schema "information_schema" does not exist' in error:
-            # DuckDB has one for all its databases.
-            used.add(("catalog", "information_schema"))
-            return substitute(r'(?<![\w."])((?:\w+|"~*")\.)(?=information_schema\.)', lambda _: "system.", sql)
+        for name, mended in shim_syntax.rewrites(sql, error):
+            if mended != sql and ("syntax", name) not in used:
+                used.add(("syntax", name))
+                return mended
         names = shim_functions.calls_with_bare_part(sql, shim_dialect.missing_name(error))
         for name in filter(None, [*names, shim_dialect.missing_function(error)]):
             if ("function", name) not in used:

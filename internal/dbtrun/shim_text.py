@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable
 
 # A lone quote matches nothing here, so that an unclosed one is scanned once and not from every quote.
-SKIPPED = re.compile(r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\]|\\.|\\(?='))*(?:'|\Z)|"[^"]*(?:"|\Z)|`[^`]*(?:`|\Z)""", re.S)
+SKIPPED = re.compile(
+    r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\]|\\.|\\(?='))*(?:'|\Z)|"[^"]*(?:"|\Z)|`[^`]*(?:`|\Z)""", re.DOTALL
+)
 
 
 def masked(sql: str) -> str:
@@ -19,12 +21,13 @@ def masked(sql: str) -> str:
     return SKIPPED.sub(mask, sql)
 
 
-def substitute(pattern: str, replacement: Callable[[str], str], sql: str) -> str:
-    """Replaces the pattern's first group wherever the pattern matches code."""
+def substitute(pattern: str, replacement: str | Callable[[str], str], sql: str) -> str:
+    """Replaces the pattern's first group wherever the pattern matches code. In a string, \\1 stands for that group."""
     parts, done = [], 0
-    for match in re.finditer(pattern, masked(sql), re.I):
+    for match in re.finditer(pattern, masked(sql), re.IGNORECASE):
         start, end = match.span(1)
-        parts += [sql[done:start], replacement(sql[start:end])]
+        old = sql[start:end]
+        parts += [sql[done:start], replacement(old) if callable(replacement) else replacement.replace(r"\1", old)]
         done = end
     return "".join(parts) + sql[done:]
 
@@ -38,7 +41,7 @@ def replace_calls(sql: str, names: str, expand: Callable[[str, list[str]], str |
     # An open bracket is the name of its call, if that is wanted, and its arguments so far.
     stack: list[tuple[str | None, str, list[list[str]]]] = [(None, "", [[]])]
     done = 0
-    for token in re.finditer(rf"(?<![\w.$])({names})\s*\(|[(\[,)\]]", masked(sql), re.I):
+    for token in re.finditer(rf"(?<![\w.$])({names})\s*\(|[(\[,)\]]", masked(sql), re.IGNORECASE):
         name, opening, arguments = stack[-1]
         arguments[-1].append(sql[done : token.start()])
         text, done = sql[token.start() : token.end()], token.end()
@@ -61,7 +64,7 @@ def replace_calls(sql: str, names: str, expand: Callable[[str, list[str]], str |
 
 def requote(message: str, ran: str, written: str) -> str:
     """Makes an error about rewritten SQL quote the most alike line of the SQL as it was written."""
-    quote = re.search(r"^( *LINE (\d+): .*)\n( *)\^", message, re.M)
+    quote = re.search(r"^( *LINE (\d+): .*)\n( *)\^", message, re.MULTILINE)
     if not quote:
         return message
 
