@@ -13,6 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/dbtship/dbtship/hub"
+	"github.com/dbtship/dbtship/internal/airbyte"
 	"github.com/dbtship/dbtship/internal/dbtenv/dbtenvtest"
 	"github.com/dbtship/dbtship/internal/deps"
 	"github.com/dbtship/dbtship/internal/golden"
@@ -96,6 +97,9 @@ func TestRuns(t *testing.T) {
 			}
 			opts := optionsFor(t, dir)
 			opts.Vars = settings.Vars
+			if catalog, found := before["catalog.json"]; found {
+				opts.Catalog = must(airbyte.Read("catalog.json", []byte(catalog)))(t)
+			}
 			var base *project.Project
 			if _, err := os.Stat(filepath.Join(dir, "base")); err == nil {
 				base = readProject(t, filepath.Join(dir, "base"), settings.Dir)

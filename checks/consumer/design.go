@@ -14,6 +14,9 @@ import (
 	"github.com/dbtship/dbtship/internal/surface"
 )
 
+// laterRun ends the name of a query that is a model's incremental form.
+const laterRun = " again"
+
 // design works out the tables that this version of the package needs.
 func (b *build) design(dbt *dbtrun.Session) (sample.Design, error) {
 	wanted, err := b.worthInventing(dbt)
@@ -46,7 +49,11 @@ func (b *build) design(dbt *dbtrun.Session) (sample.Design, error) {
 	if err != nil {
 		return sample.Design{}, err
 	}
-	in.Queries = b.sampleQueries(models, rendered)
+	later, err := b.laterRuns(dbt, models)
+	if err != nil {
+		return sample.Design{}, err
+	}
+	in.Queries = append(b.sampleQueries(models, rendered), later...)
 	b.applyCatalog(in, db.sources)
 	// Other warehouses are slow to try on.
 	if in.Adapter != "duckdb" && in.Adapter != "postgres" {
@@ -62,7 +69,7 @@ func (b *build) design(dbt *dbtrun.Session) (sample.Design, error) {
 		return design, err
 	}
 	maps.Copy(late, rendered)
-	in.Queries = b.sampleQueries(models, late)
+	in.Queries = append(b.sampleQueries(models, late), later...)
 	return sample.Make(in, db)
 }
 
@@ -80,7 +87,7 @@ func (b *build) worthInventing(dbt *dbtrun.Session) ([]*dbtrun.Node, error) {
 	rendered, err := dbt.Render(readersOf(missing...))
 	return filter(missing, func(source *dbtrun.Node) bool {
 		return slices.ContainsFunc(readersOf(source), func(n *dbtrun.Node) bool {
-			return rendered[n.ID] == "" || strings.Contains(rendered[n.ID], source.RelationName)
+			return rendered[n.ID] == "" || strings.Contains(pattern(`(?m)^\s*--.*`).ReplaceAllString(rendered[n.ID], ""), source.RelationName)
 		})
 	}), err
 }
@@ -158,6 +165,9 @@ func (b *build) sampleQueries(models []*dbtrun.Node, rendered map[string]string)
 	var queries []sample.Query
 	for _, model := range models {
 		query := sample.Query{Name: model.ID, SQL: rendered[model.ID], Introspects: b.readsWarehouse(model)}
+		if model.Kind == dbtrun.Snapshot && query.SQL != "" {
+			query.SQL = asSnapshot(model, query.SQL)
+		}
 		if model.Stored() {
 			query.Relation = model.RelationName
 		}
@@ -169,6 +179,36 @@ func (b *build) sampleQueries(models []*dbtrun.Node, rendered map[string]string)
 		queries = append(queries, query)
 	}
 	return queries
+}
+
+// laterRuns are the incremental models as a second build runs them, when they may read more.
+func (b *build) laterRuns(dbt *dbtrun.Session, models []*dbtrun.Node) ([]sample.Query, error) {
+	models = filter(models, func(n *dbtrun.Node) bool { return n.Materialized == "incremental" })
+	if len(models) == 0 {
+		return nil, nil
+	}
+	var original string
+	if err := dbt.Call("pretend.is_incremental", "{% macro is_incremental() %}{{ return(true) }}{% endmacro %}", &original); err != nil {
+		return nil, err
+	}
+	rendered, err := dbt.Render(models)
+	if err != nil {
+		return nil, err
+	}
+	queries := b.sampleQueries(models, rendered)
+	for i, model := range models {
+		queries[i].Name, queries[i].Relation, queries[i].Parents = model.ID+laterRun, "", append(queries[i].Parents, model.ID)
+	}
+	return queries, dbt.Call("pretend.is_incremental", original, &original)
+}
+
+// asSnapshot adds the columns that dbt adds to a snapshot, made from those that its config names.
+func asSnapshot(snapshot *dbtrun.Node, sql string) string {
+	key := cmp.Or(capture(`\bunique_key\s*=\s*["']([^"']+)`, snapshot.Code), "1")
+	updated := cmp.Or(capture(`\bupdated_at\s*=\s*["']([^"']+)`, snapshot.Code), "current_date")
+	return fmt.Sprintf(`select *, cast(%s as text) as dbt_scd_id, cast(%s as timestamp) as dbt_updated_at,
+		cast(%[2]s as timestamp) as dbt_valid_from, null::timestamp as dbt_valid_to from (%s
+		) as snapshot_rows`, key, updated, sql)
 }
 
 func (b *build) sampleTests() []sample.Test {

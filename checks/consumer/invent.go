@@ -162,15 +162,15 @@ func (b *build) inventionMayExplain(in incident, found cause) bool {
 		return false
 	case in.found:
 		return true
-	case !isFromDuckDB(in.message):
+	case !isFromWarehouse(in.message):
 		return found != packageFault && (introspects || in.node.Kind == dbtrun.UnitTest || strings.Contains(in.message, "contract"))
-	case missingTableName(in.message) != "", strings.Contains(in.message, "Function with name"):
+	case missingTableName(in.message) != "", pattern(`Function with name|Not implemented Error`).MatchString(in.message):
 		return false
 	case column != "":
 		unmet := in.node != nil && slices.Contains(b.invented.design.Unmet[in.node.ID], column)
 		return !unmet && slices.ContainsFunc(tables, func(t sample.Table) bool { return t.Lacks == nil || !t.Lacks(column) })
 	}
-	return introspects || !strings.Contains(in.message, "syntax error")
+	return introspects || !pattern(`Parser Error|syntax error`).MatchString(in.message)
 }
 
 // catalogNote says so when a missing column is one that the catalog does not list.

@@ -36,8 +36,9 @@ type problem struct {
 	presumed bool
 	// invented is set when made-up rows, columns or types could have caused it.
 	invented bool
-	// vars and envVars are what a missingConfig needs.
+	// vars and envVars are what a missingConfig needs, or else seed.
 	vars, envVars []string
+	seed          string
 }
 
 func newProblem(cause cause, place report.Place, message string) *problem {
@@ -88,6 +89,8 @@ func (b *build) diagnose() []*problem {
 		}
 		if len(p.vars)+len(p.envVars) > 0 {
 			p.cause, p.Message = missingConfig, needs(p.vars, p.envVars)
+		} else if p.seed = b.seedToSupply(in.message); p.seed != "" {
+			p.cause, p.Message = missingConfig, "A consumer must supply the seed `"+p.seed+"`, as README.md says."
 		} else {
 			p.cause = b.causeOf(in)
 			p.presumed, p.invented = b.presumed(in), b.inventionMayExplain(in, p.cause)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/dbtship/dbtship/internal/dbtrun"
@@ -102,7 +103,7 @@ func (d trialDatabase) Scratch(name string) string {
 
 func (d trialDatabase) Run(query string, statements ...string) (message string, err error) {
 	var answers []dbtrun.Answer
-	if node := d.manifest.Node(query); node != nil {
+	if node := d.manifest.Node(strings.TrimSuffix(query, laterRun)); node != nil {
 		answers, err = d.dbt.QueryAs(node, statements...)
 	} else {
 		answers, err = d.dbt.Query(statements...)

@@ -97,7 +97,7 @@ func (b *build) inventedNote() string {
 	if !b.invented.any() {
 		return ""
 	}
-	return " A test project with a seed for each source table would take the place of the " + count(len(b.invented.tables), "made-up table") + "."
+	return " To test on real rows, add a test project with a seed for each source table."
 }
 
 // hookNote names a macro of the package that a hook calls in vain.
@@ -154,6 +154,8 @@ func (b *build) configSummary(problems []*problem) string {
 		return needs(distinct(vars), distinct(envVars)) + " dbt sees none of your environment here, so give env_var() a default."
 	case len(vars) > 0:
 		return needs(distinct(vars), nil) + " Give defaults in the package, or values for this test under test.vars in .dbtship.yml."
+	case problems[0].seed != "":
+		return problems[0].Message + " Only a test project that has this seed can be built."
 	}
 	return "A dependency needs something that only its user has, so nothing was run."
 }

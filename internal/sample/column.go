@@ -43,9 +43,13 @@ type column struct {
 	// after and before are the bounds that filters set.
 	after, before         []string
 	keptNull, keptNotNull bool
-	fields                []*column
-	element               *column
-	sameType, sameValues  *group
+	// layout is how a text must write its dates, if the SQL says so.
+	layout string
+	// structured is set when fields or element are read as those of a struct or an array, and not of JSON.
+	structured           bool
+	fields               []*column
+	element              *column
+	sameType, sameValues *group
 }
 
 // A group holds columns that must agree.
@@ -103,6 +107,9 @@ func shareValues(a, b *column) { unite(a, b, func(c *column) **group { return &c
 func (c *column) kind() Type {
 	if c.stored.weight == stated {
 		return c.stored.Type
+	}
+	if c.structured {
+		return c.structure()
 	}
 	var best guess
 	for _, member := range c.sameType.members {

@@ -55,44 +55,46 @@ type operand struct {
 type observer struct {
 	*study
 	tokens
+	text string
 	// starting holds the widest operand that starts at each token.
 	starting map[int]operand
+	operands []operand
 }
 
 func (s *study) observe(q *query) {
 	s.noteUnmet(q)
-	o := &observer{study: s, tokens: index(q.trace.Tokens), starting: map[int]operand{}}
+	o := &observer{study: s, tokens: index(q.trace.Tokens), text: q.text, starting: map[int]operand{}}
 	computed := map[int]uint64{}
 	for _, item := range q.trace.Computed {
 		computed[item.Offset] = item.Expr
 	}
-	var operands []operand
 	// Uses come in the order of resolution, so an item's origin is known before it is read.
 	for _, use := range q.trace.Uses {
 		origin, known := s.origins[use.Expr]
 		if !known {
 			continue
 		}
-		wide := o.widen(operand{origin, use.Start, use.End})
-		if !slices.Contains(q.touched, origin.column) {
-			q.touched = append(q.touched, origin.column)
-		}
+		wide := o.widen(o.withoutFields(operand{origin, use.Start, use.End}, use.Name))
 		if first, taken := o.starting[wide.start]; taken && first.end == wide.end {
 			// Both are arguments of one coalesce.
 			first.alike(wide.subject)
+			q.touched = append(q.touched, wide.column)
 			continue
 		}
-		o.starting[wide.start], operands = wide, append(operands, wide)
+		o.note(wide)
 		if expr, isItem := computed[o.list[wide.start].Offset]; isItem && o.endsItem(wide.end) {
 			s.origins[expr] = wide.subject
 		}
 	}
-	for _, operand := range operands {
+	for _, operand := range o.operands {
 		o.condition(operand)
+		q.touched = append(q.touched, operand.column)
 	}
 	o.pair(q.trace.Joined, subject.join)
 	o.pair(q.trace.Stacked, subject.alike)
 }
+
+func (o *observer) note(x operand) { o.starting[x.start], o.operands = x, append(o.operands, x) }
 
 func (o *observer) pair(pairs [][2]uint64, relate func(a, b subject)) {
 	for _, pair := range pairs {
@@ -111,6 +113,11 @@ func (o *observer) widen(x operand) operand {
 			wider = o.cast(x, x.end+1)
 		case o.key(x.end) == "->":
 			wider = o.arrow(x)
+		case o.key(x.end) == ":" && x.end+1 < len(o.list):
+			x.suggest(JSON, byUse)
+			wider = operand{member(x.column, asWritten(o.text, o.list[x.end+1])), x.start, x.end + 2}
+		case o.key(x.end) == "." && x.end+1 < len(o.list), o.key(x.end) == "[":
+			wider = o.inside(x)
 		case o.key(x.end) == "over" && o.key(x.end+1) == "(":
 			wider.end = o.list[x.end+1].Close + 1
 		case o.around[x.start] >= 0:
@@ -186,14 +193,20 @@ func (o *observer) call(x operand, open int) operand {
 		for _, start := range arguments[1:] {
 			whole.subject = member(whole.column, o.list[start])
 		}
+	case function == "unnest":
+		o.unnest(x, end)
+		return x
+	case among(function, "to_date to_timestamp strptime parse_date parse_timestamp parse_datetime") && len(arguments) == 2:
+		x.stored.offer(Text, byTrial)
+		x.content.offer(Date, byTrial)
+		x.layout = layoutOf(o.list[arguments[1-position]].Text)
+		return x
 	case function == "to_date":
 		x.content.offer(Date, byUse)
 		return x
 	case keepsValue(function):
-		for _, start := range arguments {
-			if other, ok := o.literalAt(start); ok && among(function, "coalesce ifnull nvl nullif greatest least") {
-				x.suggest(other.suggests())
-			}
+		if among(function, "coalesce ifnull nvl nullif greatest least") {
+			o.likeSiblings(x, arguments)
 		}
 	case x.start == open+1 && x.end == end && !o.isCall(open):
 		whole.start = open
@@ -201,4 +214,15 @@ func (o *observer) call(x operand, open int) operand {
 		return x
 	}
 	return whole
+}
+
+// likeSiblings gives an operand the type of the constants and casts that it must be interchangeable with.
+func (o *observer) likeSiblings(x operand, arguments []int) {
+	for _, start := range arguments {
+		if other, ok := o.literalAt(start); ok {
+			x.suggest(other.suggests())
+		} else if o.key(start) == "cast" && o.key(start+1) == "(" && o.key(o.list[start+1].Close-2) == "as" {
+			x.suggest(TypeOf(o.key(o.list[start+1].Close-1)), byCast)
+		}
+	}
 }

@@ -6,16 +6,16 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dbtship/dbtship/internal/sqlcols"
 )
 
 const (
-	// maxTrials bounds the changes that are tried in all, and maxRetypes those for one error.
-	maxTrials  = 150
-	maxRetypes = 16
+	// maxTrials bounds the changes that are tried in all, maxPerQuery those for one query, and maxRetypes those for one error.
+	maxTrials   = 200
+	maxPerQuery = 50
+	maxRetypes  = 14
 )
 
 // A Database is where queries are tried.
@@ -30,12 +30,13 @@ type Database interface {
 	Explain(message string) (missingColumn string, mistyped bool)
 }
 
-// A repair changes one thing at a time, and keeps the change when the database gets further.
+// A repair searches for the changes that make a query pass, and keeps none unless it does.
 type repair struct {
 	*study
-	db     Database
-	budget int
-	loaded map[string][]Column
+	db Database
+	// budget is the number of trials left, and floor what the present query must leave of them.
+	budget, floor int
+	loaded        map[string][]Column
 	// errors holds the message of each query that fails by itself, and passed those that ran.
 	errors map[*query]string
 	passed map[*query]bool
@@ -48,8 +49,8 @@ func (r *repair) run() error {
 		return err
 	}
 	for _, q := range r.queries {
-		for mended := true; mended && r.errors[q] != "" && r.budget > 0; {
-			if mended, err = r.mend(q); err != nil {
+		if r.floor = max(r.budget-maxPerQuery, 0); r.errors[q] != "" {
+			if _, err := r.mend(q, r.errors[q]); err != nil {
 				return err
 			}
 		}
@@ -60,56 +61,61 @@ func (r *repair) run() error {
 // A change alters the design and returns the way back.
 type change func() (undo func())
 
-func (r *repair) mend(q *query) (bool, error) {
+// mend follows a change for as long as it leads to another error.
+func (r *repair) mend(q *query, message string) (mended bool, err error) {
 	var changes []change
-	switch missing, mistyped := r.db.Explain(r.errors[q]); {
+	switch missing, mistyped := r.db.Explain(message); {
 	case missing != "":
 		changes = r.additions(q, missing)
 	case mistyped:
-		changes = r.retypings(q)
+		changes = r.retypings(q, message)
 	}
-	for _, apply := range changes[:min(len(changes), r.budget)] {
+	for _, apply := range changes {
+		if r.budget <= r.floor {
+			break
+		}
 		r.budget--
 		undo := apply()
-		better, err := r.improved(q)
-		if better || err != nil {
-			return better, err
+		errors, passed, err := r.try(append(slices.Clone(q.upstream), q))
+		switch {
+		case err != nil:
+		case passed[q]:
+			mended, err = r.harmless()
+		case errors[q] != "" && gist(errors[q]) != gist(message):
+			mended, err = r.mend(q, errors[q])
+		}
+		if mended || err != nil {
+			return mended, err
 		}
 		undo()
 	}
 	return false, nil
 }
 
-// improved reports whether q gets further while all that passed still does. The whole project is run only when q does.
-func (r *repair) improved(q *query) (bool, error) {
-	errors, passed, err := r.try(append(slices.Clone(q.upstream), q))
-	if err != nil || !passed[q] && !r.further(r.errors[q], errors[q]) {
-		return false, err
-	}
-	if errors, passed, err = r.try(r.queries); err != nil {
-		return false, err
-	}
-	for other := range r.passed {
-		if !passed[other] {
-			return false, nil
+// harmless runs every query, and reports whether all that passed still do.
+func (r *repair) harmless() (bool, error) {
+	errors, passed, err := r.try(r.queries)
+	for q := range r.passed {
+		if !passed[q] {
+			return false, err
 		}
 	}
 	r.errors, r.passed = errors, passed
-	return true, nil
+	return err == nil, err
 }
 
-// further reports whether the second error is met only once the first is out of the way.
-func (r *repair) further(before, after string) bool {
-	was, _ := r.db.Explain(before)
-	is, _ := r.db.Explain(after)
-	return after != "" && (was != is || lineOf(after) > lineOf(before))
+// gist is what and where an error is, without the types that it met there.
+func gist(message string) string {
+	headline, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	words := slices.DeleteFunc(wordsIn(headline), func(word string) bool { return TypeOf(word) != "" })
+	return strings.Join(words, " ") + regexp.MustCompile(`LINE \d+`).FindString(message)
 }
 
-func lineOf(message string) int {
-	_, rest, _ := strings.Cut(message, "LINE ")
-	number, _, _ := strings.Cut(rest, ":")
-	line, _ := strconv.Atoi(number)
-	return line
+// wordsIn leaves out numbers, and the words that only complete a type's name.
+func wordsIn(text string) []string {
+	return slices.DeleteFunc(regexp.MustCompile(`[a-z_]\w*`).FindAllString(strings.ToLower(text), -1), func(word string) bool {
+		return among(word, "with without zone precision")
+	})
 }
 
 // additions offers a missing column to each source that could hold it.
@@ -138,10 +144,8 @@ func (r *repair) additions(q *query, name string) []change {
 }
 
 // retypings offers other types to the guessed columns of a query: first to those that the error quotes, and first the types that it names.
-func (r *repair) retypings(q *query) []change {
-	message := strings.ToLower(r.errors[q])
-	message = regexp.MustCompile(`(?s)candidate functions:.*?(line \d|$)`).ReplaceAllString(message, "$1")
-	words := regexp.MustCompile(`\w+`).FindAllString(message, -1)
+func (r *repair) retypings(q *query, message string) []change {
+	words := wordsIn(regexp.MustCompile(`(?s)Candidate functions:.*?(LINE \d|$)`).ReplaceAllString(message, "$1"))
 	named := func(kind Type) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return TypeOf(word) == kind })
 	}
@@ -153,7 +157,7 @@ func (r *repair) retypings(q *query) []change {
 	var options []option
 	seen := map[*group]bool{}
 	for _, c := range r.suspects(q) {
-		if seen[c.sameType] || slices.ContainsFunc(c.sameType.members, func(m *column) bool { return m.stored.weight >= byTrial }) {
+		if seen[c.sameType] || slices.ContainsFunc(c.sameType.members, func(m *column) bool { return m.stored.weight >= byTrial || m.structured }) {
 			continue
 		}
 		seen[c.sameType] = true

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -54,7 +55,7 @@ func (s *study) firstDay() time.Time {
 func (c *column) demands() column {
 	all := column{name: c.sameValues.members[0].name, unique: len(c.sameValues.members) > 1}
 	for _, member := range c.sameValues.members {
-		all.unique = all.unique || member.unique
+		all.unique, all.layout = all.unique || member.unique, cmp.Or(all.layout, member.layout)
 		all.wanted, all.liked = append(all.wanted, member.wanted...), append(all.liked, member.liked...)
 		all.after, all.before = append(all.after, member.after...), append(all.before, member.before...)
 		all.unwanted = append(all.unwanted, member.unwanted...)
@@ -80,6 +81,9 @@ func (c *column) form(all column) Type {
 
 func (c *column) values(first time.Time) []any {
 	all := c.demands()
+	if c.kind() != Text {
+		all.layout = ""
+	}
 	form := c.form(all)
 	chosen := all.chosen(c.kind(), form)
 	// A join key that is tested for null finds the rows without a match.
@@ -88,7 +92,7 @@ func (c *column) values(first time.Time) []any {
 	for row := range values {
 		switch {
 		case null && (!c.keptNotNull || row%2 == 1):
-		case len(c.fields) > 0 && (form == JSON || c.kind() == Text), c.element != nil && (form == JSON || c.kind() == Text):
+		case (len(c.fields) > 0 || c.element != nil) && (form == JSON || c.kind() == Text || c.kind() == c.structure()):
 			values[row] = c.document(row, first)
 		case row < len(chosen), len(chosen) > 0 && (len(all.allowed) > 0 || !all.unique && len(all.wanted) > 0):
 			values[row] = chosen[row%len(chosen)]
@@ -189,7 +193,7 @@ func (c column) nthDate(form Type, row int, first time.Time) string {
 		moment = moment.AddDate(0, 0, 1)
 	}
 	if form == Date {
-		return moment.Format(time.DateOnly)
+		return moment.Format(cmp.Or(c.layout, time.DateOnly))
 	}
 	return moment.Format(time.DateTime)
 }

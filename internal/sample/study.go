@@ -119,9 +119,6 @@ func (s *study) readStubs(q *query) {
 		return
 	}
 	src := q.sources[0]
-	if len(q.upstream) == 0 && q.SQL != "" && !strings.Contains(q.SQL, src.Relation) {
-		q.text = "select * from " + src.Relation
-	}
 	typedNull := regexp.MustCompile(`(?i)\bcast\(\s*null\s+as\s+([\w\s]+(?:\([\d,\s]*\))?)\s*\)\s*as\s+("[^"]+"|\w+)`)
 	q.text = typedNull.ReplaceAllStringFunc(q.text, func(item string) string {
 		match := typedNull.FindStringSubmatch(item)
@@ -137,6 +134,10 @@ func (s *study) readStubs(q *query) {
 		src.stubbed, q.stubbed = true, true
 		return match[2]
 	})
+	// The whole model is a stub.
+	if len(q.upstream) == 0 && q.SQL != "" && !strings.Contains(q.SQL, src.Relation) {
+		q.text = "select * from " + src.Relation
+	}
 }
 
 // dropUntyped leaves to a package's stubs the columns that could only get a guessed type.
@@ -232,11 +233,22 @@ func (s *study) place(q *query, guessing bool) {
 
 // spelling keeps the case of a quoted name, which matters on Postgres.
 func (q *query) spelling(unknown sqlcols.Unknown) string {
-	token := q.trace.Tokens[unknown.Last]
-	if written := q.text[token.Offset+1:]; token.Quoted && len(written) > len(unknown.Name) && strings.EqualFold(written[:len(unknown.Name)], unknown.Name) {
-		return written[:len(unknown.Name)]
+	if token := q.trace.Tokens[unknown.Last]; token.Quoted && token.Text == unknown.Name {
+		return asWritten(q.text, token).Text
 	}
 	return unknown.Name
+}
+
+// asWritten returns a name with the case that it has in the SQL.
+func asWritten(sql string, token sqlcols.Token) sqlcols.Token {
+	written := sql[token.Offset:]
+	if token.Quoted {
+		written = written[1:]
+	}
+	if len(written) >= len(token.Text) && strings.EqualFold(written[:len(token.Text)], token.Text) {
+		token.Text = written[:len(token.Text)]
+	}
+	return token
 }
 
 // noteUnmet records the names that only tables with certain columns could have held.

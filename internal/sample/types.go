@@ -3,6 +3,7 @@ package sample
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Type is a column type that every warehouse has a counterpart of.
@@ -49,6 +50,12 @@ func TypeOf(name string) Type {
 		return Type(word)
 	}
 	return ""
+}
+
+// layoutOf turns a warehouse's date format into Go's.
+func layoutOf(format string) string {
+	return strings.NewReplacer("%Y", "2006", "%m", "01", "%d", "02", "%H", "15", "%M", "04", "%S", "05", "%F", time.DateOnly, "%T", time.TimeOnly).Replace(
+		strings.NewReplacer("YYYY", "%Y", "yyyy", "%Y", "MM", "%m", "mm", "%m", "DD", "%d", "dd", "%d", "HH24", "%H", "HH", "%H", "MI", "%M", "SS", "%S", `"`, "").Replace(format))
 }
 
 func (t Type) dated() bool { return t == Date || t == Timestamp || t == Timestamptz }
@@ -105,7 +112,7 @@ func argumentType(function string, position int, last bool) Type {
 		return Text
 	case among(function, "sum avg round abs floor ceil ceiling sqrt power pow ln log exp mod stddev variance median safe_divide div0"):
 		return Decimal
-	case position == 0 && among(function, "to_timestamp timestamp_seconds timestamp_millis timestamp_micros epoch_ms from_unixtime"):
+	case position == 0 && last && among(function, "to_timestamp timestamp_seconds timestamp_millis timestamp_micros epoch_ms from_unixtime"):
 		return Bigint
 	case among(function, "date_trunc timestamp_trunc date_part datepart extract datediff date_diff timestamp_diff timestampdiff age "+
 		"year month day hour week quarter dayofweek last_day strftime to_char date"),

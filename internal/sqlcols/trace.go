@@ -26,7 +26,9 @@ type Token struct {
 // A Use is a reference that spans Tokens[Start:End].
 type Use struct {
 	Start, End int
-	Expr       uint64
+	// Name and Expr are the column's. What follows the name in the reference is fields of it.
+	Name string
+	Expr uint64
 }
 
 // An Unknown is a name that no known column has.
@@ -42,7 +44,7 @@ type Unknown struct {
 
 func (t *Trace) use(ref reference, column Column) {
 	if t != nil && ref.end > ref.start {
-		t.Uses = append(t.Uses, Use{int(ref.start), int(ref.end), column.Expr})
+		t.Uses = append(t.Uses, Use{int(ref.start), int(ref.end), column.Name, column.Expr})
 	}
 }
 
