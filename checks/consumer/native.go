@@ -17,9 +17,11 @@ func (t *tester) parseNatively(ctx context.Context, b *build) error {
 	return t.withProject(ctx, b, func(root string) error {
 		complaints, err := dbtrun.ParseNative(ctx, b.dbt, filepath.Join(b.dir, "home"), root, b.vars)
 		for _, complaint := range complaints {
-			b.problems = append(b.problems, b.problemOf(complaint, root))
+			if p := b.problemOf(complaint, root); p != nil {
+				b.problems = append(b.problems, p)
+			}
 		}
-		if len(complaints) == 0 {
+		if len(b.problems) == 0 {
 			b.manifest = dbtrun.NewManifest(nil)
 		}
 		return err
@@ -27,8 +29,9 @@ func (t *tester) parseNatively(ctx context.Context, b *build) error {
 }
 
 // problemOf blames the package only for its own files, and only when it says that it runs on dbt 2.
+// It returns nil for what dbt 2 still tolerates in a dependency.
 func (b *build) problemOf(complaint dbtrun.Complaint, root string) *problem {
-	p := newProblem(unsuitableSetup, report.Place{File: b.pkg.Settings.File, Line: 1}, b.tidy(strings.TrimPrefix(complaint.Message, "[error] ")))
+	p := newProblem(unsuitableSetup, report.Place{File: b.pkg.Settings.File, Line: 1}, b.tidy(complaint.Message))
 	for _, member := range b.members {
 		path := complaint.Path
 		if inside, err := filepath.Rel(member.dir, filepath.Join(root, path)); err == nil && filepath.IsLocal(inside) {
@@ -38,12 +41,16 @@ func (b *build) problemOf(complaint dbtrun.Complaint, root string) *problem {
 		switch {
 		case !found || member.dir == root && strings.HasPrefix(path, "dbt_packages"):
 			continue
+		case !file.editable() && complaint.Tolerated:
+			return nil
 		case !file.editable():
 			p.Place = member.declared
 		default:
 			p.Place = file.at(max(complaint.Line-1, 0))
 		}
-		if file.from(b.pkg) && len(b.pkg.RequireDbt) > 0 {
+		if complaint.Tolerated {
+			p.Message += " (This preview of dbt 2 only warns, and says that later ones will stop.)"
+		} else if file.from(b.pkg) && len(b.pkg.RequireDbt) > 0 {
 			p.cause = packageFault
 		}
 		break

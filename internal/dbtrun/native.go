@@ -2,13 +2,16 @@ package dbtrun
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dbtship/dbtship/internal/dbtenv"
 	"github.com/dbtship/dbtship/internal/proc"
@@ -18,6 +21,8 @@ import (
 type Complaint struct {
 	Message, Path string
 	Line          int
+	// Tolerated marks what this preview of dbt 2 lets pass in a package, and says that later ones will not.
+	Tolerated bool
 }
 
 // ParseNative parses the project in dir with dbt 2, for DuckDB. Building is not offered, because dbt 2 would
@@ -36,10 +41,10 @@ func ParseNative(ctx context.Context, dbt dbtenv.Install, home, dir string, vars
 	if err != nil {
 		return nil, err
 	}
-	command := proc.Command(ctx, dbt.Native, append([]string{"parse", "--log-format", "json", "--log-path", home}, flags...)...)
+	command := proc.Command(ctx, dbt.Native, append([]string{"parse", "--show-all-deprecations", "--log-format", "json", "--log-path", home}, flags...)...)
 	command.Dir, command.Env = dir, append(environment(home), "DBT_DISABLE_VERSION_CHECK=true")
 	output, err := command.CombinedOutput()
-	if err == nil || ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 
@@ -47,17 +52,22 @@ func ParseNative(ctx context.Context, dbt dbtenv.Install, home, dir string, vars
 	place := regexp.MustCompile(`\s*--> (.+?)(?::(\d+))?(?::\d+)?(?: \(.*\))?\s*$`)
 	for line := range bytes.Lines(output) {
 		var event struct{ Info struct{ Level, Msg string } }
-		if json.Unmarshal(line, &event) != nil || event.Info.Level != "error" {
+		if json.Unmarshal(line, &event) != nil {
 			continue
 		}
-		complaint := Complaint{Message: place.ReplaceAllString(event.Info.Msg, "")}
+		tolerated := event.Info.Level == "warn" && strings.Contains(event.Info.Msg, "will error")
+		if !tolerated && event.Info.Level != "error" {
+			continue
+		}
+		_, message, _ := strings.Cut(place.ReplaceAllString(event.Info.Msg, ""), "] ")
+		complaint := Complaint{Message: cmp.Or(message, event.Info.Msg), Tolerated: tolerated}
 		if match := place.FindStringSubmatch(event.Info.Msg); match != nil {
 			complaint.Path = match[1]
 			complaint.Line, _ = strconv.Atoi(match[2])
 		}
 		complaints = append(complaints, complaint)
 	}
-	if len(complaints) == 0 {
+	if err != nil && !slices.ContainsFunc(complaints, func(c Complaint) bool { return !c.Tolerated }) {
 		var last tail
 		_, _ = last.Write(output)
 		return nil, fmt.Errorf("dbt %s ended unexpectedly (%w): %s", dbt.Version, err, &last)
