@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -72,14 +73,19 @@ func addHook(dir, hook string) error {
 	if err != nil {
 		return err
 	}
-	var settings map[string]yaml.Node
+	var settings map[string]any
 	if err := yaml.Unmarshal(text, &settings); err != nil {
 		return err
 	}
-	if _, taken := settings["on-run-end"]; taken {
-		return fmt.Errorf("%s has an on-run-end of its own, so its tables cannot be exported", file)
+	hooks, _ := settings["on-run-end"].([]any)
+	if single, isText := settings["on-run-end"].(string); isText {
+		hooks = []any{single}
 	}
-	return os.WriteFile(file, fmt.Appendf(text, "\non-run-end: [%q]\n", hook), 0o600)
+	settings["on-run-end"] = append(hooks, hook)
+	if text, err = yaml.Marshal(settings); err != nil {
+		return err
+	}
+	return os.WriteFile(file, text, 0o600)
 }
 
 func readTables(folder string) (tables, error) {
@@ -114,7 +120,7 @@ func compare(theirs, ours, again tables) (string, error) {
 			if slices.Equal(narrow(theirs[name], c), narrow(again[name], c)) {
 				steady = append(steady, c)
 			} else {
-				unsteady = append(unsteady, name+"."+strings.Fields(header[c])[0])
+				unsteady = append(unsteady, path.Ext(name)[1:]+"."+strings.Fields(header[c])[0])
 			}
 		}
 		if diff := cmp.Diff(narrow(theirs[name], steady...), narrow(ours[name], steady...)); diff != "" {

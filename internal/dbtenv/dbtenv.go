@@ -52,8 +52,10 @@ type Install struct {
 func Ensure(ctx context.Context, opts Options) (Install, error) {
 	adapter := cmp.Or(opts.Adapter, "duckdb")
 	pinsAdapter := adapter == "duckdb" || adapter == "postgres"
+	rest, isPrefix := strings.CutPrefix(DbtVersion, opts.Version)
+	pinsVersion := isPrefix && (rest == "" || rest[0] == '.')
 	switch {
-	case opts.Version != "" && (!pinsAdapter || !strings.HasPrefix(DbtVersion+".", opts.Version+".")):
+	case opts.Version != "" && (!pinsAdapter || !pinsVersion):
 		return ensureVersion(ctx, opts)
 	case opts.Version == "" && opts.Named != "":
 		return inspectNamed(ctx, opts.Named, adapter)

@@ -150,7 +150,9 @@ class Driver:
     def render(self, request: Json) -> Json:
         """Returns the SQL of the nodes that compile, and leaves the manifest as it was."""
         nodes = self.manifest.nodes if self.manifest else {}
-        before = {key: {**vars(node), "extra_ctes": list(getattr(node, "extra_ctes", []))} for key, node in nodes.items()}
+        before = {
+            key: {**vars(node), "extra_ctes": list(getattr(node, "extra_ctes", []))} for key, node in nodes.items()
+        }
         compiled = [r["id"] for r in self.compile(request).get("results", []) if r["status"] == "success"]
         # dbt reports nothing of an ephemeral model that compiles.
         compiled += [key for key in request["only"] if nodes and nodes[key].is_ephemeral_model and nodes[key].compiled]

@@ -54,9 +54,13 @@ def drop(driver: Any, _: None) -> str:
                     f" where application_name = '{driver.schema}' and pid <> pg_backend_pid()"
                 )
             database = adapter.config.credentials.database
-            for schema in adapter.list_schemas(database):
-                if driver.schema in schema.lower():
-                    adapter.drop_schema(connection.relation({"Database": database or "", "Schema": schema, "Name": ""}))
+
+            def ours() -> list[str]:
+                return [schema for schema in adapter.list_schemas(database) if driver.schema in schema.lower()]
+
+            for schema in ours():
+                relation = connection.relation({"Database": database or "", "Schema": schema, "Name": ""})
+                adapter.drop_schema(relation.quote(schema=True))
+            return ", ".join(f"{schema} is still there" for schema in ours())
     except Exception as error:  # noqa: BLE001 - every adapter has its own classes
         return str(error)
-    return ""

@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-KNOWN_DBT = "1.11."
+KNOWN = {"dbt-core": "1.11.", "mashumaro": "3.14"}
 
 # Debug events that come several to a node, and that only a log would read.
 UNREAD_EVENTS = {
@@ -43,7 +43,7 @@ def around(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
 
 
 def is_known() -> bool:
-    return importlib.metadata.version("dbt-core").startswith(KNOWN_DBT)
+    return all(importlib.metadata.version(name).startswith(prefix) for name, prefix in KNOWN.items())
 
 
 def import_dbt() -> None:
@@ -61,8 +61,28 @@ def import_dbt() -> None:
     remember_constants()
 
 
+class Postponed:
+    """Stands for a method of a class until it is first looked up, and then has it generated."""
+
+    def __init__(self, owner: type, name: str, generate: Callable[[], None]) -> None:
+        self.owner, self.name, self.generate = owner, name, generate
+
+    def __get__(self, instance: Any, kind: Any = None) -> Any:
+        self.generate()
+        return vars(self.owner)[self.name].__get__(instance, kind)
+
+
 def generate_serializers_on_demand() -> None:
-    import_module("mashumaro.config").BaseConfig.lazy_compilation = True
+    """mashumaro generates four methods for each of dbt's 300 classes, of which a run uses few."""
+    mixin = import_module("mashumaro.mixins.dict")
+
+    def postpone(direction: str, original: Any, cls: type, **options: Any) -> None:
+        public = f"{direction}_{options.get('format_name', 'dict')}"
+        for name in (public, f"__mashumaro_{public}__"):
+            setattr(cls, name, Postponed(cls, name, lambda: original(cls, **options)))
+
+    around(mixin, "compile_mixin_packer")(functools.partial(postpone, "to"))
+    around(mixin, "compile_mixin_unpacker")(functools.partial(postpone, "from"))
 
     # To write a field's default into a JSON schema, mashumaro generates a class.
     @around(import_module("mashumaro.jsonschema.schema"), "_default")

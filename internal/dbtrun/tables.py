@@ -67,12 +67,16 @@ class Connection:
         return self.adapter.Relation.create(database=database or None, schema=schema, identifier=name or None)
 
     def quote(self, name: str) -> str:
-        mark = self.adapter.quote("")[-1:]
-        return str(self.adapter.quote(name.replace(mark, mark * 2)))
+        # Some adapters escape the mark themselves, and some do not.
+        mark = str(self.adapter.quote("name"))
+        return mark[0] + name.replace(mark[-1], mark[-1] * 2) + mark[-1]
 
     def rows(self, statement: str) -> list[Any]:
         if self.kind not in CATALOGS:
-            return list(self.adapter.execute(statement, fetch=True)[1].rows)
+            _, table = self.adapter.execute(statement, auto_begin=True, fetch=True)
+            if self.adapter.connections.get_thread_connection().transaction_open:
+                self.adapter.commit_if_has_connection()
+            return list(table.rows)
         # dbt's own way would log the statement and guess the values' types anew.
         handle = self.adapter.connections.get_thread_connection().handle
         cursor = handle.cursor()
