@@ -13,6 +13,7 @@ import (
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/surface"
 	"github.com/dbtship/dbtship/internal/tree"
+	"github.com/dbtship/dbtship/internal/yamldoc"
 )
 
 // oldProjects returns a trial of the head in each of the last release's test projects. One that the head
@@ -95,6 +96,27 @@ func dbtFiles(p *project.Project) (nodes, rest map[string]string) {
 	return nodes, rest
 }
 
+// settingsOf returns what dbt_project.yml says, without what many packages change in every
+// release to no effect here: dbt ignores the version, and fixtures are put in any schema.
+func settingsOf(p *project.Project) string {
+	var text strings.Builder
+	var write func(prefix string, entries []yamldoc.Pair)
+	write = func(prefix string, entries []yamldoc.Pair) {
+		for _, entry := range entries {
+			switch key := prefix + entry.Key; {
+			case entry.Value.Is(yamldoc.Map):
+				write(key+".", entry.Value.Pairs)
+			case key == "version" || strings.HasSuffix(key, "schema"):
+				text.WriteString(key + "\n")
+			default:
+				text.WriteString(key + ": " + entry.Value.String() + "\n")
+			}
+		}
+	}
+	write("", p.Settings.Entries())
+	return text.String()
+}
+
 // suspects returns the errors in an old test project that the head's own run does not have.
 // A test that finds rows is not among them: a mended bug changes expected values too.
 func (t *trial) suspects() []*problem {
@@ -150,7 +172,7 @@ func judgeOldProject(t *trial) (runs []report.Run, breaks []surface.Break) {
 		}
 	}
 	excused := filter(b.problems, func(p *problem) bool { return !slices.Contains(suspects, p) })
-	conclude(&run, breaks, excused, "with the fixtures, models and tests of "+b.fixtures.Tree.Label)
+	conclude(&run, breaks, excused, "in the test project of "+b.fixtures.Tree.Label, t.plain.head, t.plain.head.second)
 	return []report.Run{run}, breaks
 }
 

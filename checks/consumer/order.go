@@ -97,10 +97,17 @@ func (t *tester) test(ctx context.Context, plans []plan, base *project.Project) 
 		result.Runs, result.Breaks = append(result.Runs, runs...), append(result.Breaks, breaks...)
 	}
 	for _, scenario := range scenarios {
-		result.Runs = append(result.Runs, judgeScenario(scenario))
+		run := judgeScenario(scenario)
+		// Parsing alone must not turn a test in which nothing worked green.
+		if scenario.plan.parseOnly() && run.Verdict == report.Passed && !slices.ContainsFunc(result.Runs, hasPassed) {
+			run.Verdict = report.CannotJudge
+		}
+		result.Runs = append(result.Runs, run)
 	}
 	return result, context.Cause(ctx)
 }
+
+func hasPassed(run report.Run) bool { return run.Verdict == report.Passed }
 
 // rehearsal returns the baseline's plan for a trial, which goes on to the upgrade when that can matter.
 func (t *tester) rehearsal(ctx context.Context, head plan, base *project.Project, limit depth) plan {

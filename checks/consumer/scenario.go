@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dbtship/dbtship/internal/config"
 	"github.com/dbtship/dbtship/internal/dbtrun"
-	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/report"
 )
 
@@ -69,7 +67,7 @@ func (t *tester) movedSources(ctx context.Context, plain *trial) []*scenario {
 	for _, p := range append(t.dependenciesOf(ctx, plain.plan.pkg), plain.plan.pkg) {
 		for _, source := range p.Sources {
 			sources++
-			if name := capture(`\bvar\(\s*["']([^"']+)["']\s*[,)]`, source.Group.Get("schema").Text()); name != "" && vars[name] == nil {
+			if name := capture(`\bvar\s*\(\s*["']([^"']+)["']\s*[,)]`, source.Group.Get("schema").Text()); name != "" && vars[name] == nil {
 				vars[name] = fmt.Sprintf("moved_sources_%d", len(vars)+1)
 			}
 		}
@@ -174,13 +172,3 @@ func (b *build) installedNote() string {
 	return " Installed: " + list(installed) + "."
 }
 
-// settingsOf returns what dbt_project.yml says, apart from the version, which dbt ignores.
-func settingsOf(p *project.Project) string {
-	var text strings.Builder
-	for _, setting := range p.Settings.Entries() {
-		if setting.Key != "version" {
-			text.WriteString(setting.Key + ": " + setting.Value.String() + "\n")
-		}
-	}
-	return text.String()
-}

@@ -131,7 +131,7 @@ func TestCIVarSets(t *testing.T) {
 
 func TestOnlyWhatATestProjectDroppedIsTriedAgain(t *testing.T) {
 	read := func(changed infertest.Files) *project.Project {
-		files := infertest.Files{"dbt_project.yml": "name: it\nversion: 1.0.0", "models/a.sql": "select 1", "seeds/s.csv": "id\n1"}
+		files := infertest.Files{"dbt_project.yml": "name: it\nversion: 1.0.0\nvars: {shop_schema: a}", "models/a.sql": "select 1", "seeds/s.csv": "id\n1"}
 		for name, text := range changed {
 			files[name] = text
 		}
@@ -141,11 +141,12 @@ func TestOnlyWhatATestProjectDroppedIsTriedAgain(t *testing.T) {
 		changed infertest.Files
 		want    []dbtrun.File
 	}{
-		{infertest.Files{"dbt_project.yml": "name: it\nversion: 2.0.0", "ci/profiles.yml": "a: 1", "README.md": "Hi", "tests/new.sql": "select 1"}, []dbtrun.File{}},
+		{infertest.Files{"dbt_project.yml": "name: it\nversion: 2.0.0\nvars: {shop_schema: a}", "ci/profiles.yml": "a: 1", "README.md": "Hi", "tests/new.sql": "select 1"}, []dbtrun.File{}},
+		{infertest.Files{"dbt_project.yml": "name: it\nversion: 1.0.0\nvars: {shop_schema: b}"}, []dbtrun.File{}},
 		{infertest.Files{"models/a.sql": "select 2"}, []dbtrun.File{{Package: "it", Path: "models/a.sql"}}},
 		{infertest.Files{"seeds/s.csv": "id,tax\n1,2"}, nil},
 		{infertest.Files{"macros/m.sql": "{% macro m() %}{% endmacro %}"}, nil},
-		{infertest.Files{"dbt_project.yml": "name: it\nvars: {a: 1}"}, nil},
+		{infertest.Files{"dbt_project.yml": "name: it\nversion: 1.0.0\nvars: {shop_schema: a, a: 1}"}, nil},
 	} {
 		if diff := cmp.Diff(c.want, dropped(read(nil), read(c.changed))); diff != "" {
 			t.Errorf("%v: %s", c.changed, diff)

@@ -123,7 +123,7 @@ func (t *tester) runWithSequel(ctx context.Context, dbt *dbtrun.Session, b *buil
 }
 
 func secondsSince(started time.Time) float64 {
-	return time.Since(started).Round(10 * time.Millisecond).Seconds()
+	return float64(time.Since(started).Milliseconds()/10) / 100
 }
 
 // buildAgain runs what keeps state over its own table, which is when is_incremental() holds.

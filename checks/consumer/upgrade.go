@@ -101,14 +101,17 @@ func judgeUpgrade(upgraded, fresh, second *build) (report.Run, []surface.Break) 
 		} else {
 			found.Error = fmt.Sprintf("`%s`, which reads it, fails: %s", p.node.Name, p.Message)
 		}
-		if missingColumnName(p.Message) == "" {
+		switch {
+		case pattern(`Function with name|Parser Error`).MatchString(p.Message):
+			found.Doubt = "the error is about SQL for another warehouse"
+		case missingColumnName(p.Message) == "":
 			found.Doubt = fresh.weakens(p.node)
 		}
 		breaks = append(breaks, found)
 	}
 	wanted, _ := upgraded.wanted()
 	run := upgraded.partialRun(wanted)
-	conclude(&run, breaks, excused, "over the tables of "+upgraded.earlier.label())
+	conclude(&run, breaks, excused, "over the tables of "+upgraded.earlier.label(), fresh, second)
 	return run, breaks
 }
 
@@ -171,25 +174,34 @@ func keyOf(n *dbtrun.Node) string {
 }
 
 // conclude gives its verdict to a run that looks for breaking changes. It is never broken: such a change is
-// not by itself a problem, and asks only that a consumer act. where ends "Built 3 models ...".
-func conclude(run *report.Run, breaks []surface.Break, excused []*problem, where string) {
+// not by itself a problem, and asks only that a consumer act. where ends "The new code builds ...".
+// A failure that one of the head's own builds has too is not listed again.
+func conclude(run *report.Run, breaks []surface.Break, excused []*problem, where string, own ...*build) {
 	for _, found := range breaks {
 		run.Failures = append(run.Failures, report.Failure{Node: found.Node, Message: found.Error, Place: found.Place})
 	}
-	for _, p := range excused {
+	unlisted := filter(excused, func(p *problem) bool {
+		return !slices.ContainsFunc(own, func(b *build) bool { return b != nil && p.node != nil && b.hasFailed(p.node) })
+	})
+	for _, p := range unlisted {
 		run.Failures = append(run.Failures, p.Failure)
 	}
 	proofs := filter(breaks, func(b surface.Break) bool { return b.Doubt == "" })
 	switch {
 	case len(proofs) > 0:
-		run.Verdict, run.Summary = report.NeedsConfig, "The new code does not work "+where+" as they are, so an existing consumer may have to act."
+		run.Verdict, run.Summary = report.NeedsConfig, "The new code goes wrong "+where+", where that release worked. An existing consumer may have to act."
 	case len(breaks) > 0:
 		run.Verdict, run.Summary = report.CannotJudge, "Something fails "+where+", but that is no proof: "+breaks[0].Doubt+"."
+	case len(unlisted) > 0:
+		run.Verdict, run.Summary = report.CannotJudge, failures(unlisted)+" "+where+", but nothing shows a breaking change."
+		if run.TestsFailed > 0 {
+			run.Summary += " A mended bug, too, changes what a test finds."
+		}
 	case len(excused) > 0:
-		run.Verdict, run.Summary = report.CannotJudge, failures(excused)+" "+where+", and nothing shows that the upgrade is the cause."
+		run.Verdict, run.Summary = report.CannotJudge, failures(excused)+", as in the runs above. Nothing else failed "+where+"."
 	case run.ModelsBuilt == run.ModelsEmpty && run.TestsPassed == 0:
 		run.Verdict, run.Summary = report.CannotJudge, "Nothing with rows was built "+where+"."
 	default:
-		run.Verdict, run.Summary = report.Passed, "The new code works "+where+"."
+		run.Verdict, run.Summary = report.Passed, "The new code builds "+where+"."
 	}
 }

@@ -52,6 +52,37 @@ func TestBuildsSettleColumnsThatComeFromAQuery(t *testing.T) {
 	}
 }
 
+func TestAnUpgradeThatFailsRaisesTheBumpUntilItIsAccepted(t *testing.T) {
+	dbtenvtest.Install(t)
+	model := func(value string) gittest.Files {
+		return gittest.Files{"models/codes.sql": "{{ config(materialized='incremental') }}\n" +
+			`select {{ run_query("select ` + value + `").columns[0][0] if execute }} as code`}
+	}
+	repo := released(t, "")
+	repo.Commit("Add codes", model("'null::int'"))
+	repo.Tag("v2.0.0")
+	repo.Write(model("'chr(65)'"))
+	r := runJSON(t, 0, "check", repo.Dir)
+	if got := summarize(r); !strings.HasPrefix(got, "breaking major 2.0.0->3.0.0 upgrade-failed@models/codes.sql") {
+		t.Errorf("check gave %s", got)
+	}
+	for _, want := range []string{"`--full-refresh` is needed for 1 model", "other rows or values in `codes`"} {
+		if !strings.Contains(r.Notes, want) {
+			t.Errorf("the notes lack %q:\n%s", want, r.Notes)
+		}
+	}
+	repo.Write(gittest.Files{".dbtship.yml": "accept: [{rule: upgrade-failed, subject: codes, base: 2.0.0, reason: It held no value}]"})
+	if r := runJSON(t, 0, "check", repo.Dir); r.NextVersion != "2.0.1" {
+		t.Errorf("once accepted, check gave %s", summarize(r))
+	}
+}
+
+func TestWrongScenariosAreRefusedBeforeDbtRuns(t *testing.T) {
+	run(t, "test", example("v1"), "--scenarios", "moved-source").expect(t, 2, "moved-sources")
+	run(t, "test", example("v1"), "--dbt-versions", "1.8,./dbt").expect(t, 2, "./dbt", "not a dbt version")
+	run(t, "test", example("v1"), "--profiles-dir", t.TempDir()).expect(t, 2, "profiles.yml")
+}
+
 func TestAnUnknownRefFailsAtItsLine(t *testing.T) {
 	dbtenvtest.Install(t)
 	repo := released(t, "")

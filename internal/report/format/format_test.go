@@ -133,6 +133,17 @@ func TestAHugeReportFitsAJobSummary(t *testing.T) {
 	}
 }
 
+func TestACompileAloneIsNotCalledAPass(t *testing.T) {
+	r := &report.Report{Package: "shop", Runs: []report.Run{
+		{Name: "bare", Verdict: report.Passed, ModelsCompiled: 2}, {Name: "fixtures", Verdict: report.CannotJudge},
+	}}
+	for _, name := range []string{"text", "markdown"} {
+		if text := write(t, name, r, format.Options{}); !strings.Contains(text, "Compiled only") || !strings.Contains(text, "no build passed") {
+			t.Errorf("as %s:\n%s", name, text)
+		}
+	}
+}
+
 func TestMachineFormatsAreValidAndAgreeWithTheExitCode(t *testing.T) {
 	all := samples()
 	all["hostile"] = reporttest.Hostile(reporttest.Markup)

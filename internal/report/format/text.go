@@ -167,6 +167,8 @@ func (t *terminal) conclusion(r *report.Report, changes digest.Digest) {
 	t.paragraph(0, plain, "", versionReasons(r, changes))
 	if word, why := verdict(r); r.HasProblem() {
 		t.paragraph(0, red, "", word+": "+why)
+	} else if word == compiledOnly {
+		t.paragraph(0, yellow, "", word+": "+why)
 	} else if word != "" {
 		t.paragraph(0, green, "", word+": "+why)
 	}

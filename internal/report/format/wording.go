@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	noRuns    = "Nothing could be tested."
-	dataTitle = "Different results on the same fixtures"
+	compiledOnly = "Compiled only"
+	noRuns       = "Nothing could be tested."
+	dataTitle    = "Different results on the same fixtures"
 )
 
 // verdict says in a word whether the package passed, and why. It is empty
@@ -39,11 +40,17 @@ func verdict(r *report.Report) (word, why string) {
 	switch {
 	case r.HasProblem():
 		return "Failed", facts.String()
+	case r.Runs != nil && !slices.ContainsFunc(r.Runs, passedBuild):
+		return compiledOnly, facts.String() + ", and no build passed"
 	case r.Runs != nil || r.Findings != nil && r.Changes == nil:
 		return "Passed", cmp.Or(facts.String(), "no errors or warnings")
 	default:
 		return "", ""
 	}
+}
+
+func passedBuild(run report.Run) bool {
+	return run.Verdict == report.Passed && run.ModelsBuilt+run.TestsPassed+run.SeedsLoaded > 0
 }
 
 // failsCommand reports whether run is a reason for exit code 1.

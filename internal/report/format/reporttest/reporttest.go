@@ -51,7 +51,11 @@ func Upgrade() *report.Report {
 		Level: report.Breaking, Bump: report.Major, BaseVersion: "1.4.0", NextVersion: "2.0.0",
 		BumpReason: "The largest change is breaking, which needs a major release.",
 		Changes:    changes,
-		Unknown:    []report.Unknown{{Rule: "column-removed", Subject: "sales_by_region", Reason: "The columns of `sales_by_region` come from a query's result", Place: at("models/sales_by_region.sql", 4)}},
+		DataChanges: []report.DataChange{{
+			Model: "dim_customers", Place: at("models/dim_customers.sql", 1), RowsBefore: 12, RowsAfter: 11,
+			Columns: []report.ValueChange{{Column: "spend", Rows: 3, Before: "10.5", After: "9", Key: "id = 4"}, {Column: "note", Rows: 1, Before: "new"}},
+		}},
+		Unknown: []report.Unknown{{Rule: "column-removed", Subject: "sales_by_region", Reason: "The columns of `sales_by_region` come from a query's result", Place: at("models/sales_by_region.sql", 4)}},
 	}
 }
 
@@ -68,6 +72,9 @@ func Hostile(text string) *report.Report {
 		Changes:  []report.Change{change, accepted, feature},
 		Unknown:  []report.Unknown{{Subject: text, Reason: text, Place: at(text, 1)}},
 		Findings: []report.Finding{{Rule: "yaml-syntax", Severity: report.SeverityError, Message: text, Place: at(text, 1)}},
+		DataChanges: []report.DataChange{{
+			Model: text, Place: at(text, 1), Columns: []report.ValueChange{{Column: text, Rows: 1, Before: text, After: text, Key: text}},
+		}},
 		Runs: []report.Run{{
 			Name: text, Verdict: report.Broken, Summary: text, Shims: []string{text}, EmptyModels: []string{text}, DbtVersion: text,
 			Failures: []report.Failure{{Node: text, Message: text, Place: at(text, 1)}},
