@@ -166,11 +166,22 @@ func (b *build) inventionMayExplain(in incident, found cause) bool {
 		return found != packageFault && (introspects || in.node.Kind == dbtrun.UnitTest || strings.Contains(in.message, "contract"))
 	case missingTableName(in.message) != "", pattern(`Function with name|Not implemented Error`).MatchString(in.message):
 		return false
+	case column != "" && found == otherDialect && !b.claimsDuckDB:
+		return false
 	case column != "":
-		unmet := in.node != nil && slices.Contains(b.invented.design.Unmet[in.node.ID], column)
-		return !unmet && slices.ContainsFunc(tables, func(t sample.Table) bool { return t.Lacks == nil || !t.Lacks(column) })
+		return !b.beyondSources(in, column) && slices.ContainsFunc(tables, func(t sample.Table) bool { return t.Lacks == nil || !t.Lacks(column) })
 	}
 	return introspects || !pattern(`Parser Error|syntax error`).MatchString(in.message)
+}
+
+// beyondSources reports whether a column would be missing whatever columns the sources had: a model
+// between leaves it out, or dbt looks for it in an incremental model that no longer selects it.
+func (b *build) beyondSources(in incident, column string) bool {
+	if in.node == nil {
+		return false
+	}
+	dropped := in.node.Materialized == "incremental" && !b.guessedColumns(in.node) && wordCount(in.node.Code+"\n"+in.sql, column) == 0
+	return dropped || slices.Contains(b.invented.design.Unmet[in.node.ID], column)
 }
 
 // catalogNote says so when a missing column is one that the catalog does not list.

@@ -66,11 +66,11 @@ func (b *build) passedSummary(run report.Run) string {
 		return "The package installs and dbt 2 parses it. Nothing was built, because dbt 2 downloads its database drivers."
 	}
 	if b.depth == compileOnly {
-		summary := "The package installs and parses, and " + count(run.ModelsCompiled, "model") + " compiled. This run builds nothing."
+		summary := "The package installs and parses, and " + count(run.ModelsCompiled, "model") + " compiled."
 		if run.ModelsSkipped > 0 {
 			summary += fmt.Sprintf(" Another %d can compile only once the tables exist.", run.ModelsSkipped)
 		}
-		return summary
+		return summary + " This run builds nothing."
 	}
 	summary := "Built " + count(run.ModelsBuilt, "model")
 	var inputs []string
