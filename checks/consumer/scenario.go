@@ -139,8 +139,8 @@ func (s *scenario) measure() *build {
 // They fail, or come out empty in a package that stubs missing tables.
 func (b *build) blameFixedSchemas(plain *build) {
 	rows := func(in *build, n *dbtrun.Node) int {
-		if twin := in.manifest.Node(n.ID); twin != nil && in.table(twin) != nil {
-			return in.table(twin).Rows
+		if table := in.tableLike(n); table != nil {
+			return table.Rows
 		}
 		return -1
 	}

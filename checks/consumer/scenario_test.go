@@ -15,6 +15,7 @@ import (
 	"github.com/dbtship/dbtship/internal/dbtrun"
 	"github.com/dbtship/dbtship/internal/golden"
 	"github.com/dbtship/dbtship/internal/infer/infertest"
+	"github.com/dbtship/dbtship/internal/pgtest"
 	"github.com/dbtship/dbtship/internal/project"
 	"github.com/dbtship/dbtship/internal/report"
 	"github.com/dbtship/dbtship/internal/versions"
@@ -41,6 +42,9 @@ func TestScenarios(t *testing.T) {
 			}
 			settings, opts := must(config.Load(head.Tree))(t).Test, optionsFor(t, dir)
 			opts.Rehearse, opts.CIVarSets, opts.CacheDir = true, true, t.TempDir()
+			if filepath.Base(name) == "postgres" {
+				opts.Warehouse = pgtest.Start(t).Warehouse(t)
+			}
 			opts.Vars, opts.VarSets, opts.Scenarios, opts.DbtVersions = settings.Vars, settings.VarSets, settings.Scenarios, settings.DbtVersions
 
 			result := must(Test(t.Context(), head, base, opts))(t)

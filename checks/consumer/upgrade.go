@@ -117,16 +117,28 @@ func judgeUpgrade(upgraded, fresh, second *build) (report.Run, []surface.Break) 
 
 // lostColumns are those that a fresh build gives a table, and an upgrade does not.
 func lostColumns(upgraded, fresh *build, n *dbtrun.Node) []string {
-	if !upgraded.succeeded(n) || !fresh.succeeded(n) || upgraded.table(n) == nil || fresh.table(n) == nil {
+	if !upgraded.succeeded(n) || !fresh.succeeded(n) || upgraded.table(n) == nil || fresh.tableLike(n) == nil {
 		return nil
 	}
 	var lost []string
-	for _, column := range fresh.table(n).Columns {
-		if !slices.ContainsFunc(upgraded.table(n).Columns, func(c dbtrun.Column) bool { return strings.EqualFold(c.Name, column.Name) }) {
+	for _, column := range fresh.tableLike(n).Columns {
+		if !holdsColumn(upgraded.table(n), column.Name) {
 			lost = append(lost, strings.ToLower(column.Name))
 		}
 	}
 	return lost
+}
+
+// tableLike returns this build's table for a node of another, whose schema may differ. It is nil when there is none.
+func (b *build) tableLike(n *dbtrun.Node) *dbtrun.Table {
+	if own := b.manifest.Node(n.ID); own != nil {
+		return b.table(own)
+	}
+	return nil
+}
+
+func holdsColumn(table *dbtrun.Table, name string) bool {
+	return table != nil && slices.ContainsFunc(table.Columns, func(c dbtrun.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 // weakens says why a failure of n may be the test's own doing, if it may.

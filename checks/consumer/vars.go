@@ -127,9 +127,7 @@ func (b *build) excuseUnseenColumns(plain *build) {
 		if column == "" || p.node == nil || plain.manifest == nil || len(b.sourcesOf(p.node)) == 0 {
 			continue
 		}
-		seen := func(n *dbtrun.Node) bool {
-			return plain.table(n) != nil && slices.ContainsFunc(plain.table(n).Columns, func(c dbtrun.Column) bool { return strings.EqualFold(c.Name, column) })
-		}
+		seen := func(n *dbtrun.Node) bool { return holdsColumn(plain.tableLike(n), column) }
 		if !strings.Contains(p.Message, "Referenced table") && !slices.ContainsFunc(b.manifest.Lineage(p.node), seen) {
 			p.cause, p.presumed = unexplained, false
 		}
