@@ -28,7 +28,7 @@ func TestCausesAndPlaces(t *testing.T) {
 	dir := unpack(t, archive)
 	tester := &tester{Options: optionsFor(t, dir), scratch: t.TempDir()}
 
-	built := must(tester.execute(t.Context(), plan{pkg: readProject(t, dir, "."), depth: runTests}))(t)
+	built := must(tester.execute(t.Context(), plan{pkg: readProject(t, dir, "."), dbt: tester.Dbt, depth: runTests}))(t)
 
 	causes := map[string]cause{
 		"packageFault": packageFault, "missingConfig": missingConfig, "missingTable": missingTable,

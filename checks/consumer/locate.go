@@ -116,6 +116,9 @@ func clues(in incident) []*regexp.Regexp {
 	if quoted := strings.TrimSpace(capture(`(?m)^\s+line \d+\n(.+)`, in.message)); quoted != "" {
 		found = append(found, regexp.MustCompile(regexp.QuoteMeta(quoted)))
 	}
+	if alias := capture(`Column "(\w+)" referenced that exists`, in.message); alias != "" {
+		found = append(found, regexp.MustCompile(`(?i)\b`+alias+`\b.*\bas\s+\W?`+alias+`\b`))
+	}
 	words := []string{
 		missingColumnName(in.message), missingTableName(in.message),
 		capture(`depends on a (?:node|source) named '(?:[^'.]+\.)?([^']+)'`, in.message),

@@ -66,7 +66,7 @@ func (s shimState) describe() (lines []string) {
 		for i, id := range macros {
 			macros[i] = strings.TrimPrefix(id, "macro.")
 		}
-		add("called another adapter's %s %s", plural(len(macros), "macro"), all(macros))
+		add("used another adapter's %s %s", plural(len(macros), "macro"), all(macros))
 	}
 	for _, dialect := range s.names(dbtrun.ShimTranslation) {
 		add("translated %s from `%s` SQL", s.users(dbtrun.ShimTranslation, dialect), dialect)

@@ -22,7 +22,7 @@ func (b *build) sqlCause(in incident) cause {
 		return b.missingColumnCause(in, column)
 	}
 	const lacking = `(Type|Collation) with name|Not implemented Error|No function matches|Could not choose a best candidate|` +
-		`Cannot (compare|mix) values|specifier "|format specifier|not a struct|cannot be referenced before it is defined|[Ee]xtension|Unimplemented type for cast|` +
+		`Cannot (compare|mix) values|specifier "|format specifier|not a struct|[Ee]xtension|Unimplemented type for cast|Duplicate CTE name|timestamp field value out of range|` +
 		`(type|operator|collation)\b.* does not exist|\) is not unique|cannot be matched|cannot cast type|is not (supported|implemented)`
 	switch {
 	case pattern(lacking).MatchString(in.message), b.isForeignFunction(missingFunctionName(in.message)):
@@ -46,17 +46,19 @@ func missingFunctionName(message string) string {
 }
 
 func missingColumnName(message string) string {
-	return capture(`Referenced column (?:"([^"]+)"|(\S+)) (?:was )?not found|does not have a column named "([^"]+)"|Referenced table "([^"]+)" not found|Column "([^"]+)" (?:in EXCLUDE list not found|does not exist on)|`+
+	return capture(`Referenced column (?:"([^"]+)"|(\S+)) (?:was )?not found|does not have a column named "([^"]+)"|Referenced table "([^"]+)" not found|Column "([^"]+)" (?:referenced that exists in the SELECT|in EXCLUDE list not found|does not exist on)|`+
 		`column (?:"([^"]+)"|\w+\.(.+?)) does not exist|missing FROM-clause entry for table "([^"]+)"`, message)
 }
 
 // missingTableCause tells a mistyped CTE, whose name stands alone, from a table of the warehouse.
 func (b *build) missingTableCause(in incident, table string) cause {
 	alone := regexp.MustCompile(`(?i)\b(from|join)\s+` + regexp.QuoteMeta(table) + `($|[\s,;)])`)
+	// A CTE is often named after the table that it reads.
+	qualified := regexp.MustCompile(`(?i)\b(from|join)\s+\S+\.["\x60]?` + regexp.QuoteMeta(table) + `\b`)
 	switch {
 	case strings.Contains(strings.ToLower(in.message), `schema "information_schema"`):
 		return otherDialect
-	case b.depth == compileOnly || !alone.MatchString(in.sql):
+	case b.depth == compileOnly || !alone.MatchString(in.sql) || qualified.MatchString(in.sql):
 		return missingTable
 	case pattern(`(?i)^(dual|(pg|stl|stv|svl|svv|sys)_\w+)$`).MatchString(table) || b.definedElsewhere(in.node, table):
 		return otherDialect
@@ -69,6 +71,8 @@ func (b *build) missingColumnCause(in incident, column string) cause {
 	asString := strings.Contains(in.sql, `"`+column+`"`)
 	nested := pattern(`(?i)\b(unnest|flatten|explode)\s*\(`).MatchString(in.sql)
 	switch {
+	case pattern(`(?i)^(seq|key|path|index|value|this)$`).MatchString(column) && pattern(`(?i)\bflatten\s*\(`).MatchString(in.sql):
+		return otherDialect
 	case isForeignKeyword(column) && !isQualified(in.message), b.definedElsewhere(in.node, column):
 		return otherDialect
 	case in.node == nil || asString || nested || b.starved(b.manifest.Lineage(in.node)):

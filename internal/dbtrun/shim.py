@@ -20,7 +20,7 @@ import shim_macros
 import shim_syntax
 import tables
 from shim_state import Attempt, Use, current, session
-from shim_statement import Repair, Transaction, headline
+from shim_statement import Repair, Transaction, progress
 
 Json = dict[str, Any]
 
@@ -116,18 +116,18 @@ def render_hook(original: Any, task: Any, adapter: Any, hook: Any, *args: Any, *
 
 
 def try_in_turn(node: Any, manifest: Any, run: Callable[[], Any]) -> tuple[Any, Attempt]:
-    """Returns what the first attempt that works gives, or raises the error of the first that got further."""
+    """Returns what the first attempt that works gives, or raises the error of the one that got furthest."""
     configs = reconfigure(node, shim_config.beforehand(node, session.warehouse))
     first = chosen = Attempt(node, manifest, session.pose, first=True)
     result, error = run_attempt(first, run, configs)
     if error is not None:
-        original = headline(error)
+        original = error
         for attempt in later_attempts(first, str(error)):
             forget_compiled(attempt)
             result, failure = run_attempt(attempt, run, configs)
-            if failure is None or (chosen is first and headline(failure) != original):
+            if failure is None or progress(failure, original) > progress(error, original):
                 chosen, error = attempt, failure
-            if failure is None:
+            if error is None:
                 break
         if chosen is not first:
             forget_compiled(chosen, keep=node)
@@ -142,6 +142,7 @@ def try_in_turn(node: Any, manifest: Any, run: Callable[[], Any]) -> tuple[Any, 
 
 def run_attempt(attempt: Attempt, run: Callable[[], Any], configs: set[Use]) -> tuple[Any, Exception | None]:
     outer, current.attempt = current.attempt, attempt
+    unreadable = None
     try:
         while True:
             try:
@@ -152,7 +153,10 @@ def run_attempt(attempt: Attempt, run: Callable[[], Any], configs: set[Use]) -> 
                     tables.current_adapter().cache.clear()
                 changes = shim_config.replacements(attempt.node, str(error))
                 if not changes:
-                    return None, error
+                    configs.discard(("config", "fast"))
+                    return None, unreadable or error
+                # If neither loader reads a seed, DuckDB's error is the one that names the line.
+                unreadable = error if "fast" in changes else unreadable
                 configs |= reconfigure(attempt.node, changes)
                 forget_compiled(attempt)
     finally:
@@ -170,7 +174,7 @@ def later_attempts(first: Attempt, error: str) -> list[Attempt]:
     def posing(warehouse: str, fills_empty: bool = True) -> Attempt:
         return Attempt(first.node, first.manifest, warehouse, fills_empty=fills_empty)
 
-    attempts = []
+    attempts: list[Attempt] = []
     name = re.escape(shim_dialect.missing_name(error))
     in_a_branch = name and re.search(rf"(?i)\b(as|set)\s+{name}\b|\b{name}\s+as\s*\(", first.branching_code())
     if in_a_branch or shim_dialect.may_be_dialect(error, first.sql):

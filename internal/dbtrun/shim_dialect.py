@@ -15,11 +15,20 @@ DIALECTS = ("postgres", "redshift", "snowflake", "databricks", "bigquery")
 
 # Each of these is SQL on one warehouse only.
 SIGNS = {
-    "bigquery": r"`~+`|\b(?:safe_cast|safe_divide|generate_date_array|(?:parse|format)_(?:date|timestamp|datetime)|countif|"
-    r"timestamp_(?:micros|trunc|sub)|farm_fingerprint)\s*\(|\bas\s+(?:int64|float64|bignumeric)\b|\[\s*(?:safe_)?offset\s*\(|\*\s*except\s*\(",
-    "snowflake": r"\b(?:iff|flatten|object_construct|zeroifnull|div0|try_to_\w+|to_varchar|array_construct|to_timestamp_[nl]?tz)\s*\(|"
-    r"(?:::|\bas\s)\s*(?:variant|timestamp_[nl]?tz)\b|::\s*number\b|\w:[a-z_]\w*::|\baccount_usage\b",
-    "redshift": r"\b(?:getdate|json_extract_array_element_text|is_valid_json|strtol)\s*\(|\b(?:stl|stv|svl|svv)_\w+|varchar\s*\(\s*max\b",
+    "bigquery": (
+        r"`~+`|\bas\s+(?:int64|float64|bignumeric)\b|\[\s*(?:safe_)?offset\s*\(|\*\s*except\s*\(|"
+        r"\b(?:safe_cast|safe_divide|generate_date_array|(?:parse|format)_(?:date|timestamp|datetime)|countif|"
+        r"timestamp_(?:micros|trunc|sub)|farm_fingerprint)\s*\("
+    ),
+    "snowflake": (
+        r"(?:::|\bas\s)\s*(?:variant|timestamp_[nl]?tz)\b|::\s*number\b|\w:[a-z_]\w*::|\baccount_usage\b|"
+        r"\b(?:iff|flatten|object_construct|zeroifnull|div0|try_to_\w+|to_varchar|array_construct|"
+        r"to_timestamp_[nl]?tz)\s*\("
+    ),
+    "redshift": (
+        r"\b(?:getdate|json_extract_array_element_text|is_valid_json|strtol)\s*\(|"
+        r"\b(?:stl|stv|svl|svv)_\w+|varchar\s*\(\s*max\b"
+    ),
     "databricks": r"\blateral\s+view\b|\b(?:get_json_object|collect_list|collect_set|named_struct)\s*\(",
 }
 
@@ -33,7 +42,7 @@ def written_for(manifest: Any, package: str) -> list[str]:
         code = code_of(node)
         for_one_adapter = hasattr(node, "macro_sql") and "__" in node.name.removeprefix("default__")
         if node.package_name == package and not for_one_adapter and not ASKS_WAREHOUSE.search(code):
-            sql = masked(re.sub(r"(?s)\{#.*?(?:#\}|\Z)", "", code))
+            sql = masked(re.sub(r"(?s)\{#.*?(?:#\}|\Z)|\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", " ", code))
             votes.update(dialect for dialect, signs in SIGNS.items() if re.search(signs, sql, re.IGNORECASE))
     return [dialect for dialect, _ in votes.most_common()]
 
@@ -78,6 +87,7 @@ def missing_name(error: str) -> str:
     return first_group(
         r'Referenced (?:column|table) "?([^"\n]+?)"? (?:was )?not found|does not have a column named "([^"]+)"|'
         r'Table with name "?([^\s"]+)"? does not exist|(?:column|relation) (?:"([^"]+)"|(\S+)) does not exist|'
+        r'Column "([^"]+)" referenced that exists|'
         r"'(\w+)' is undefined|has no attribute '(\w+)'",
         error,
     )

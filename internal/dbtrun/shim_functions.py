@@ -80,6 +80,9 @@ FUNCTIONS = {
         "json_array_elements_text/1": "unnest(json_extract_string({0}, '$[*]'))",
         "jsonb_object_keys/1": "unnest(json_keys({0}))",
         "json_object_keys/1": "unnest(json_keys({0}))",
+        # sqlglot's names for Postgres's #> and #>>.
+        "jsonb_extract/2": "json_extract({0}, '/' || replace(trim({1}, '{{}}'), ',', '/'))",
+        "jsonb_extract_scalar/2": "json_extract_string({0}, '/' || replace(trim({1}, '{{}}'), ',', '/'))",
         "to_jsonb/1": "to_json({0})",
         "jsonb_agg/1": "to_json(list({0}))",
         "json_agg/1": "to_json(list({0}))",

@@ -99,7 +99,7 @@ def reveal(name: str, arguments: list[str]) -> str:
         members = f"json_each({arguments[0]})"
         if name.endswith("outer"):
             members = f"(select 1) left join {members} on true"
-        return f'(select "key", "value", try_cast("key" as bigint) as "index" from {members})'
+        return f'(select "key", "value", try_cast("key" as bigint) as "index", 1 as seq from {members})'
     if name == "element":
         return f"({arguments[0]})[{arguments[1]}]"
     return f"{name}({', '.join(arguments)})"

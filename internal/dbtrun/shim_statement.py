@@ -60,8 +60,8 @@ class Repair:
             self.readings = [None]
 
     def run(self, error: Exception) -> Any:
-        """Returns the result of the first reading that works, or raises the error of the first that got further."""
-        furthest: tuple[Exception, set[Use]] | None = None
+        """Returns the result of the first reading that works, or raises the error of the one that got furthest."""
+        furthest: tuple[Exception, set[Use]] = error, set()
         for reading in self.readings:
             sql = self.read_as(reading)
             if sql is None:
@@ -81,11 +81,11 @@ class Repair:
                 else:
                     self.used |= used
                     return result
-            if furthest is None and headline(failure) != headline(error):
+            if progress(failure, error) > progress(furthest[0], error):
                 if hasattr(failure, "msg"):
                     failure.msg = requote(failure.msg, sql, self.sql)
                 furthest = failure, used
-        error, used = furthest or (error, set())
+        error, used = furthest
         self.used |= used
         function = shim_dialect.missing_function(str(error))
         if function and (not shim_sqlglot.available() or shim_sqlglot.known_anywhere(function)):
@@ -132,6 +132,9 @@ class Repair:
         return call
 
 
-def headline(error: Exception) -> str:
-    """An error without its position and suggestions."""
-    return str(getattr(error, "msg", error)).strip().split("\n")[0]
+def progress(error: Exception, original: Exception) -> int:
+    """Ranks an error by how far its try got: no further, to other foreign SQL, or past all of that."""
+    message, before = (str(getattr(e, "msg", e)).strip() for e in (error, original))
+    if message.split("\n")[0] == before.split("\n")[0]:
+        return 0
+    return 1 if shim_dialect.may_be_dialect(message, "") and "Conversion Error" not in message else 2
