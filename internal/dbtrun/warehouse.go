@@ -50,6 +50,8 @@ func (s *Session) writeProfile() error {
 			"autoinstall_known_extensions": false,
 			// An explicit INSTALL then looks in a folder that does not exist.
 			"custom_extension_repository": "./no-extensions",
+			// An endless query must not fill the disk.
+			"max_temp_directory_size": "4GB",
 			// Other runs use the other cores, and rows come in one order.
 			"threads": 1,
 		},
