@@ -47,7 +47,7 @@ func (t *tester) consultBaseline(ctx context.Context, trials, olds []*trial, sce
 	var fallback *trial
 	if main != nil {
 		if compared.add(main); compared.lacks(main) {
-			fallback = t.onOldFixtures(main.plan, olds, base)
+			fallback = t.onOldFixtures(main, olds, base)
 		}
 	}
 	if fallback != nil {
@@ -96,9 +96,10 @@ func buildsMore(b, than *build) bool {
 	return slices.ContainsFunc(b.builtModels(), func(n *dbtrun.Node) bool { return !known[n.ID] })
 }
 
-// onOldFixtures returns a trial in the baseline's largest test project, or nil when that is the same as the head's.
+// onOldFixtures returns a trial in the baseline's largest test project, or nil when that can show no more than the head's.
 // It may be one of olds, whose head is then built already.
-func (t *tester) onOldFixtures(head plan, olds []*trial, base *project.Project) *trial {
+func (t *tester) onOldFixtures(main *trial, olds []*trial, base *project.Project) *trial {
+	head := main.plan
 	testProjects, err := testProjectsOf(base, t.Project)
 	if err != nil || len(testProjects) == 0 {
 		return nil
@@ -110,6 +111,10 @@ func (t *tester) onOldFixtures(head plan, olds []*trial, base *project.Project) 
 		}
 	}
 	if head.fixtures != nil {
+		// Other models and tests matter only when they keep a version from parsing.
+		if main.head.manifest != nil && main.base.manifest != nil && dropped(largest, head.fixtures) != nil {
+			return nil
+		}
 		if differ, err := tree.Differ(head.fixtures.Tree, largest.Tree); err == nil && !differ {
 			return nil
 		}

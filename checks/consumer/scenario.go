@@ -171,4 +171,3 @@ func (b *build) installedNote() string {
 	}
 	return " Installed: " + list(installed) + "."
 }
-

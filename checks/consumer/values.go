@@ -168,8 +168,3 @@ func shown(value string) string {
 	}
 	return strings.ReplaceAll(value, dbtrun.Null, "null")
 }
-
-func differ(before, after *contents) bool {
-	return before != nil && after != nil && (before.Rows != after.Rows || len(changedValues(before, after, nil)) > 0)
-}
-

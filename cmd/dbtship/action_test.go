@@ -55,6 +55,19 @@ func (s step) written(t *testing.T) map[string]string {
 	return outputs
 }
 
+func TestTheInputsReachTheTest(t *testing.T) {
+	repo := released(t, "")
+	for input, want := range map[string]string{
+		"SCENARIOS": "there is no scenario", "DBT-VERSIONS": "not a dbt version", "AIRBYTE-CATALOG": "wrong", "PROFILES-DIR": "profiles.yml",
+	} {
+		t.Run(input, func(t *testing.T) {
+			newStep(t, repo.Dir, "pull_request", "{}")
+			t.Setenv("INPUT_"+input, "wrong")
+			run(t, "action").expect(t, 2, want)
+		})
+	}
+}
+
 func TestAPullRequestIsCheckedInAShallowCheckout(t *testing.T) {
 	dbtenvtest.Install(t)
 	declared, parseErr := yamldoc.Parse([]byte(read(t, "../../action.yml")))

@@ -78,7 +78,7 @@ func TestAnUpgradeThatFailsRaisesTheBumpUntilItIsAccepted(t *testing.T) {
 }
 
 func TestWrongScenariosAreRefusedBeforeDbtRuns(t *testing.T) {
-	run(t, "test", example("v1"), "--scenarios", "moved-source").expect(t, 2, "moved-sources")
+	run(t, "test", example("v2"), "--scenarios", "moved-source").expect(t, 2, "moved-sources")
 	run(t, "test", example("v1"), "--dbt-versions", "1.8,./dbt").expect(t, 2, "./dbt", "not a dbt version")
 	run(t, "test", example("v1"), "--profiles-dir", t.TempDir()).expect(t, 2, "profiles.yml")
 }
