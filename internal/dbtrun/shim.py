@@ -178,9 +178,10 @@ def later_attempts(first: Attempt, error: str) -> list[Attempt]:
     name = re.escape(shim_dialect.missing_name(error))
     in_a_branch = name and re.search(rf"(?i)\b(as|set)\s+{name}\b|\b{name}\s+as\s*\(", first.branching_code())
     if in_a_branch or shim_dialect.may_be_dialect(error, first.sql):
+        provided_for = first.pose or first.branches_for(session.warehouse)
         if first.has_code_for("postgres"):
             attempts += map(posing, ["postgres", first.pose] if first.sql else ["postgres"])
-        elif in_a_branch or not first.sql or "syntax error" in error:
+        elif not provided_for and (in_a_branch or not first.sql or "syntax error" in error):
             # Nothing was meant for this warehouse: the default refuses, or the branches leave a gap.
             others = filter(first.has_code_for, (*session.declared, *shim_dialect.DIALECTS))
             attempts += map(posing, list(others)[:1])
