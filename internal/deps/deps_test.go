@@ -152,6 +152,16 @@ func TestResolveLowest(t *testing.T) {
 	f.want(packages, "utils 1.1.0")
 }
 
+func TestTheLowestVersionIsAStableOne(t *testing.T) {
+	f := newFixture(t)
+	f.publish("acme/utils", "1.0.0-b2")
+	f.publish("acme/utils", "1.0.0")
+	f.publish("acme/utils", "1.1.0")
+	packages, err := f.resolver().ResolveLowest(t.Context(), dbtenv.DbtVersion, f.project("shop", hubEntry("acme/utils", ">=1.0.0-b2")))
+	f.must(err)
+	f.want(packages, "utils 1.0.0")
+}
+
 func TestAMovedPackageSaysWhereItWent(t *testing.T) {
 	f := newFixture(t)
 	f.hub.Add("former/utils", "1.0.0", projectFiles("old_utils"))

@@ -102,6 +102,10 @@ func (s *resolution) chooseRelease(listing Listing, allowed versions.Range, requ
 			name, describeRanges(requests), s.dbtText, best.Version, strings.Join(best.RequireDbt, ", "))
 	}
 	if s.lowest {
+		// Nobody stays on a prerelease, though a floor may name one.
+		if stable := keep(usable, func(c candidate) bool { return !c.version.Prerelease() }); len(stable) > 0 {
+			usable = stable
+		}
 		return lowest(usable).Release, nil
 	}
 	return highest(usable).Release, nil
