@@ -38,6 +38,9 @@ type Report struct {
 	DataChanges []DataChange `json:"data_changes,omitzero"`
 	Releases    []Release    `json:"releases,omitzero"`
 	Notes       string       `json:"notes,omitempty"`
+
+	// Publication is set by the commands that publish.
+	Publication *Publication `json:"publication,omitempty"`
 }
 
 // A Change is one difference between two surfaces.

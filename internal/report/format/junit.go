@@ -60,6 +60,9 @@ func writeJUnit(w io.Writer, r *report.Report) error {
 		output := join(" ", digest.Sentence(next), versionReasons(r, digest.Of(r.Changes)))
 		suites.add("version", []junitCase{{Name: "next version", Output: output}})
 	}
+	if r.Publication != nil {
+		suites.add("publishing", publicationCases(r.Publication))
+	}
 	document, err := xml.MarshalIndent(suites, "", "  ")
 	if err != nil {
 		return err

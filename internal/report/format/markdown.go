@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,7 +16,7 @@ func renderMarkdown(r *report.Report) string {
 	var doc markdown.Document
 	changes := digest.Of(r.Changes)
 	word, why := verdict(r)
-	doc.Add("## " + markdown.Message(cmp.Or(join(". ", word, nextVersion(r)), "dbtship")))
+	doc.Add("## " + markdown.Message(headline(r, word)))
 	var facts []string
 	for _, fact := range [][2]string{{"Package", compared(r)}, {"Result", why}, {"Changes", versionReasons(r, changes)}} {
 		if fact[1] != "" {
@@ -26,6 +25,9 @@ func renderMarkdown(r *report.Report) string {
 	}
 	doc.Add(markdown.List(facts))
 
+	if p := r.Publication; p != nil {
+		doc.Section(publicationTitle(p), publicationBlocks(p)...)
+	}
 	doc.Section("Releases", releaseTable(r.Releases))
 	doc.Section("Problems", table(gravestFirst(r.Findings), findingRow, "Severity", "Where", "Problem", "Rule")...)
 	doc.Section("Consumer test", runBlocks(r.Runs)...)

@@ -44,6 +44,9 @@ func sarifLog(r *report.Report, dir string) *sarif.Report {
 	for _, unknown := range r.Unknown {
 		alerts.add("undecided", "warning", "`"+unknown.Subject+"` could be breaking: "+digest.Sentence(unknown.Reason), unknown.Place)
 	}
+	if r.Publication != nil {
+		alerts.run.WithProperties(sarif.NewPropertyBag().Add("publication", r.Publication))
+	}
 	return sarif.NewReport().AddRun(alerts.run)
 }
 

@@ -31,6 +31,7 @@ func renderText(r *report.Report, opts Options) string {
 		t.line(0, faint, strings.Repeat("-", t.width))
 	}
 	t.conclusion(r, changes)
+	t.publication(r.Publication)
 	return strings.TrimRight(t.out.String(), "\n") + "\n"
 }
 
