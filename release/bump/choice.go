@@ -85,7 +85,7 @@ func (c choice) apply(policy Decision, base *semver.Version, firstRelease bool) 
 	}
 	chosen.Next = version.String()
 	// The Hub never forgets a version, so a slip such as 1.3.0 for 0.3.0 is worth a word.
-	if usual := raise(base, step(base, version)); !firstRelease && stable(version).GreaterThan(usual) {
+	if usual := Skipped(base, version, nil); !firstRelease && usual != nil {
 		chosen.Reason += fmt.Sprintf(" It skips %s.", usual)
 	}
 	return chosen

@@ -30,13 +30,17 @@ type Input struct {
 // headings, so that they fit under a version's heading in a changelog.
 func Draft(in Input) string {
 	var doc markdown.Document
-	if in.Report.FirstRelease {
-		describeOffer(&doc, in.Report)
-	} else {
-		describeUpgrade(&doc, in.Report, sortCommits(in.Commits))
-	}
+	describe(&doc, in)
 	doc.Section("Installing", installing(in)...)
 	return doc.String()
+}
+
+func describe(doc *markdown.Document, in Input) {
+	if in.Report.FirstRelease {
+		describeOffer(doc, in.Report)
+	} else {
+		describeUpgrade(doc, in.Report, sortCommits(in.Commits))
+	}
 }
 
 func describeUpgrade(doc *markdown.Document, r *report.Report, commits commitLines) {
