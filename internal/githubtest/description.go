@@ -111,6 +111,9 @@ func shape(schema *openapi3.Schema, value any) any {
 	case object:
 		if len(schema.Properties) > 0 {
 			members := object{}
+			for _, name := range schema.Required {
+				members[name] = nil // Some are required without being described.
+			}
 			for name, property := range schema.Properties {
 				if value[name] != nil || slices.Contains(schema.Required, name) {
 					members[name] = shape(property.Value, value[name])
