@@ -7,7 +7,9 @@ import (
 	"github.com/dbtship/dbtship/internal/github"
 )
 
-func labelJSON(name string) object { return object{"name": name, "color": "ededed"} }
+func labelJSON(name string) object {
+	return object{"name": name, "color": "ededed", "archived_at": nil, "archived_by": nil}
+}
 
 func labelsJSON(names []string) []object {
 	labels := []object{}

@@ -151,9 +151,23 @@ func compare(c *call) reply {
 	status := [2][2]string{{"identical", "behind"}, {"ahead", "diverged"}}[min(len(ahead), 1)][min(len(behind), 1)]
 	r.body = object{
 		"status": status, "ahead_by": len(ahead), "behind_by": len(behind), "total_commits": len(ahead), "commits": r.body,
-		"base_commit": c.repo.commitJSON(base), "merge_base_commit": c.repo.commitJSON(common[0]),
+		"base_commit": c.repo.commitJSON(base), "merge_base_commit": c.repo.commitJSON(common[0]), "files": changedFiles(common[0], head),
 	}
 	return r
+}
+
+func changedFiles(base, head *gitobject.Commit) []object {
+	files := []object{}
+	for _, change := range must(gitobject.DiffTree(must(base.Tree()), must(head.Tree()))) {
+		file, status := change.To, "modified"
+		if change.From.Name == "" {
+			status = "added"
+		} else if file.Name == "" {
+			file, status = change.From, "removed"
+		}
+		files = append(files, object{"filename": file.Name, "status": status, "sha": file.TreeEntry.Hash.String()})
+	}
+	return files
 }
 
 func signatureJSON(by gitobject.Signature) object {

@@ -69,7 +69,7 @@ func (r *release) publish(ctx context.Context) (err error) {
 	r.result.Summary = fmt.Sprintf("This would release `%s`.", r.plan.Tag)
 	if !r.wishes.DryRun {
 		if r.result.ReleaseURL, err = r.place.Publish(ctx, r.plan); err != nil {
-			return fmt.Errorf("the tag %s is public, and running this again finishes the release: %w", r.plan.Tag, err)
+			return fmt.Errorf("the tag %s is public; to finish the release, run this again, with --head %[1]s if the branch has moved: %w", r.plan.Tag, err)
 		}
 		r.result.Released, r.result.Summary = true, fmt.Sprintf("Released `%s`.", r.plan.Tag)
 	}
@@ -142,5 +142,5 @@ func (r *release) updateDraft(ctx context.Context) error {
 		}
 	}
 	r.did(report.Step{Message: "Update the draft release, which creates no tag.", URL: address})
-	return r.finish("The next release is drafted as `%s`.", tag)
+	return r.finish("The next release would be `%s`.", tag)
 }

@@ -17,6 +17,9 @@ func editChangelog(text string, r Release) (string, string) {
 	lines, version := splitLines(text), r.Version.String()
 	visible := prose(lines)
 	headings := findHeadings(visible)
+	if len(headings) == 0 && strings.TrimSpace(text) != "" {
+		return text, "has no headings to go by, so it is left alone"
+	}
 	newline := "\n"
 	if len(lines) > 0 && strings.HasSuffix(lines[0], "\r\n") {
 		newline = "\r\n"
@@ -53,7 +56,7 @@ func editChangelog(text string, r Release) (string, string) {
 	if first >= 0 {
 		return insert(model.line, entry+"\n"), ""
 	}
-	// With no entry to go by, the new one goes below the title and above any other text.
+	// With no entry to go by, the new one goes below the title's own text.
 	at := 0
 	if len(headings) > 0 {
 		at = len(lines)
