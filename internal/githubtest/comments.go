@@ -70,7 +70,8 @@ func withBody(handle func(*call) reply) func(*call) reply {
 
 func init() {
 	route("GET ~/issues/{issue_number}/comments", github.ReadPulls, onPull(func(c *call, p *Pull) reply {
-		return paged(c, p.Comments, (*Comment).json)
+		since, _ := time.Parse(time.RFC3339, c.query("since"))
+		return paged(c, slices.DeleteFunc(slices.Clone(p.Comments), func(m *Comment) bool { return m.updated.Before(since) }), (*Comment).json)
 	}))
 	route("POST ~/issues/{issue_number}/comments", contribute, withBody(onPull(func(c *call, p *Pull) reply {
 		return created(p.comment(c.who.login, c.text("body")).json())

@@ -108,6 +108,14 @@ func (r *Repo) fork(login string, delay int) *Repo {
 	return fork
 }
 
+// Rename gives the repository another name. The old one still leads to it.
+func (r *Repo) Rename(name string) {
+	defer r.server.lock()()
+	r.Name = name
+	r.URL = r.server.URL + "/" + r.String()
+	r.server.repos[strings.ToLower(r.String())] = r
+}
+
 // Protect lets a branch change only by merging a pull request.
 func (r *Repo) Protect(branch string) {
 	defer r.server.lock()()
