@@ -161,6 +161,9 @@ func TestProtectedBranchPublishesOnMerge(t *testing.T) {
 		if r := s.release("major"); r.Publication.Released || r.Publication.PullRequestURL != s.Pulls[1].URL || !s.Pulls[0].Closed {
 			t.Fatalf("got %+v", r.Publication)
 		}
+		unmerged := s.options(s.Dir, "")
+		unmerged.Head, unmerged.Branch = s.Pulls[1].Branch, s.Pulls[1].Branch
+		s.expectRefusal(s.run(Release, unmerged), "release-side-branch", "Merge it first")
 		merge := s.Pulls[1].Merge
 		if squash {
 			merge = s.Pulls[1].Squash
@@ -187,6 +190,18 @@ func TestOvertakenPullRequestIsJudgedAgain(t *testing.T) {
 		s.Pulls[0].Merge()
 		s.expectRefusal(s.run(Pushed, s.options(s.Dir, "")), rule, "--bump")
 	}
+}
+
+func TestPullRequestMustHoldTheVersionThatItNames(t *testing.T) {
+	s := newShop(t)
+	s.Protect("main")
+	s.release("")
+	own := s.Commit(s.Pulls[0].Branch, "Go further", gittest.Files{"dbt_project.yml": "name: shop\nversion: 2.0.0\n"})
+	if s.release(""); s.Resolve(s.Pulls[0].Branch) != own {
+		t.Error("a person's commit was replaced")
+	}
+	s.Pulls[0].Merge()
+	s.expectRefusal(s.run(Pushed, s.options(s.Dir, "")), "release-mismatch", "`2.0.0`")
 }
 
 func TestForkCannotAskForARelease(t *testing.T) {

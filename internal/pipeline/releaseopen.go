@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -34,8 +35,8 @@ type pin struct {
 	version *semver.Version
 	// prepared is set by a version commit or a release pull request, and tagged by a tag.
 	prepared, tagged bool
-	// overtaken means that changes have come in since the version was decided.
-	overtaken bool
+	// merged is set by a release pull request, and overtaken when other changes came in while that was open.
+	merged, overtaken bool
 }
 
 func openRelease(ctx context.Context, wishes ReleaseOptions) (*release, error) {
@@ -104,7 +105,7 @@ func (r *release) findRequest(ctx context.Context) error {
 	}
 	request, err := r.place.Requested(ctx, r.commit.Hash)
 	if version := r.repo.TagVersion(request.Tag); version != nil {
-		r.pin = pin{tag: request.Tag, version: version, prepared: true, overtaken: request.Overtaken}
+		r.pin = pin{tag: request.Tag, version: version, prepared: true, merged: true, overtaken: request.Overtaken}
 	}
 	return err
 }
@@ -169,7 +170,7 @@ func (r *release) read(ctx context.Context) error {
 		return err
 	}
 	r.merged, err = r.place.Merged(ctx, commits)
-	r.opts.Labels = append(r.merged.Labels, r.wishes.Labels...)
+	r.opts.Labels = slices.Concat(r.merged.Labels, r.wishes.Labels)
 	return err
 }
 

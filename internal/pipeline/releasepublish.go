@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/dbtship/dbtship/hub"
 	"github.com/dbtship/dbtship/internal/report"
@@ -47,7 +48,7 @@ func (r *release) landOnGitHub(ctx context.Context) (publish.Landing, error) {
 		return publish.Landing{}, err
 	case tagged != "":
 		return publish.Landing{Commit: tagged}, r.place.CheckTagged(ctx, r.plan, tagged)
-	case latest && r.plan.Branch != r.place.defaultBranch && !r.chosen():
+	case latest && r.plan.Branch != r.place.defaultBranch && r.wishes.Bump == "" && !r.pin.merged:
 		return publish.Landing{}, publish.Refusef("release-side-branch",
 			"`%s` would be the latest release, and `%s` is not the default branch. Merge it first, or pass `--bump %s` if you mean it.", r.plan.Tag, r.plan.Branch, r.version)
 	}
@@ -118,6 +119,9 @@ func HubStep(submission hub.Submission) report.Step {
 
 // stopIfReleasing keeps a draft out of the way of a release.
 func (r *release) stopIfReleasing(context.Context) error {
+	if strings.HasPrefix(r.place.Branch, publish.PullRequestPrefix) {
+		return r.finish("This is the branch of a release pull request, so there is nothing to draft.")
+	}
 	if tag := publish.TagOfCommit(r.commit.Subject + "\n" + r.commit.Body); tag != "" {
 		return r.finish("This is the version commit of `%s`, so there is nothing to draft.", tag)
 	}
