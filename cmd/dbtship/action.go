@@ -5,18 +5,17 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dbtship/dbtship/internal/actions"
+	"github.com/dbtship/dbtship/internal/bot"
 	"github.com/dbtship/dbtship/internal/dbtrun"
 	"github.com/dbtship/dbtship/internal/failure"
 	"github.com/dbtship/dbtship/internal/pipeline"
 	"github.com/dbtship/dbtship/internal/progress"
 	"github.com/dbtship/dbtship/internal/report"
-	"github.com/dbtship/dbtship/internal/report/format"
 )
 
 func newActionCommand() *cobra.Command {
@@ -44,59 +43,27 @@ func runAction(ctx context.Context, runner *actions.Runner) (*report.Report, err
 		Scenarios:      items(runner.Input("scenarios")), DbtVersions: items(runner.Input("dbt-versions")),
 		Profile: dbtrun.ProfileOptions{Dir: runner.Input("profiles-dir"), Profile: runner.Input("profile"), Target: runner.Input("target")},
 	}
-	if err := runner.Mask(opts.Token); err != nil {
-		return nil, err
+	in := bot.Inputs{Command: runner.Input("command"), Login: runner.Input("app-login"), ReleaseOptions: pipeline.ReleaseOptions{
+		Options: opts, HubToken: runner.Input("hub-token"), JumpReason: runner.Input("jump-reason"),
+	}}
+	for name, value := range map[string]*bool{
+		"dry-run": &in.DryRun, "skip-comment": &in.Quiet, "skip-hub": &in.SkipHub, "hub-used-in-production": &in.InProduction,
+	} {
+		var err error
+		if *value, err = runner.BoolInput(name); err != nil {
+			return nil, err
+		}
 	}
-	event, err := runner.Event()
-	if err != nil {
-		return nil, err
+	work := bot.Jobs{
+		Judge:   map[string]pipeline.Job{},
+		Publish: map[string]bot.Publisher{"release": pipeline.Release, "draft": pipeline.Draft, "hub": pipeline.List},
+		Pushed:  pipeline.Pushed,
 	}
-	if event.PullRequest != nil {
-		opts.Labels = event.PullRequest.Labels
+	for _, j := range jobs() {
+		work.Judge[j.name] = j.run
 	}
-	j, err := chooseJob(runner.Input("command"), event.Name)
-	if err != nil {
-		return nil, err
-	}
-	r, err := j.run(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	return r, errors.Join(j.write(runner, "text", r), publish(runner, r))
+	return bot.Run(ctx, runner, in, work)
 }
 
 // items splits an input that is a list, with commas or on several lines.
 func items(input string) []string { return strings.Fields(strings.ReplaceAll(input, ",", " ")) }
-
-func chooseJob(command, event string) (job, error) {
-	if command == "" && slices.Contains([]string{"pull_request", "merge_group"}, event) {
-		command = "check"
-	}
-	var names []string
-	for _, j := range jobs() {
-		if j.name == command {
-			return j, nil
-		}
-		names = append(names, j.name)
-	}
-	if command == "" {
-		return job{}, failure.Usagef("the event %q has no default command: set the input `command` to one of %s", event, strings.Join(names, ", "))
-	}
-	return job{}, failure.Usagef("the input `command` is %q: choose one of %s", command, strings.Join(names, ", "))
-}
-
-// publish writes the report where a workflow and its reader look for it.
-func publish(runner *actions.Runner, r *report.Report) error {
-	var summary strings.Builder
-	if err := format.Write(&summary, "markdown", r, format.Options{}); err != nil {
-		return err
-	}
-	return errors.Join(
-		runner.SetOutput("level", string(r.Level)),
-		runner.SetOutput("bump", string(r.Bump)),
-		runner.SetOutput("next-version", r.NextVersion),
-		runner.SetTextOutput("notes", r.Notes),
-		runner.AddSummary(summary.String()),
-		runner.Annotate(r),
-	)
-}

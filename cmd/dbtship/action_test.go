@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -27,7 +28,7 @@ func newStep(t *testing.T, workspace, event, payload string) step {
 	}
 	for name, value := range map[string]string{
 		"GITHUB_EVENT_NAME": event, "GITHUB_EVENT_PATH": filepath.Join(dir, "event.json"), "GITHUB_REPOSITORY": "acme/shop",
-		"GITHUB_OUTPUT": s.outputs, "GITHUB_STEP_SUMMARY": s.summary,
+		"GITHUB_OUTPUT": s.outputs, "GITHUB_STEP_SUMMARY": s.summary, "GITHUB_API_URL": "",
 	} {
 		t.Setenv(name, value)
 	}
@@ -81,7 +82,9 @@ func TestAPullRequestIsCheckedInAShallowCheckout(t *testing.T) {
 	checkout := gittest.Clone(t, origin.URL(), "--depth=1", "--no-tags")
 	checkout.Git("remote", "set-url", "origin", server.URL)
 	checkout.Freeze()
-	s := newStep(t, checkout.Dir, "pull_request", `{"pull_request": {"number": 7, "head": {"sha": "abc"}, "base": {"ref": "main"}}}`)
+	s := newStep(t, checkout.Dir, "pull_request", fmt.Sprintf(
+		`{"pull_request": {"number": 7, "head": {"sha": %q, "repo": {"full_name": "acme/shop"}}, "base": {"sha": %q}}}`,
+		origin.Git("rev-parse", "HEAD"), origin.Git("rev-parse", "v1.2.0")))
 	t.Setenv("GITHUB_SERVER_URL", server.Origin)
 	t.Setenv("INPUT_GITHUB-TOKEN", token)
 	t.Setenv("INPUT_PATH", "shop")
@@ -93,7 +96,7 @@ func TestAPullRequestIsCheckedInAShallowCheckout(t *testing.T) {
 		t.Errorf("outputs: %v", outputs)
 	}
 	for _, output := range declared.Get("outputs").Entries() {
-		if outputs[output.Key] == "" {
+		if _, set := outputs[output.Key]; !set {
 			t.Errorf("action.yml declares %s, which was not set", output.Key)
 		}
 	}
@@ -127,7 +130,7 @@ func TestTheActionsInputs(t *testing.T) {
 	s := newStep(t, released(t, "").Dir, "schedule", "{}")
 	run(t, "action").expect(t, 2, "::error", "set the input `command`")
 	t.Setenv("INPUT_COMMAND", "dif")
-	run(t, "action").expect(t, 2, "choose one of check, diff")
+	run(t, "action").expect(t, 2, "choose one of audit, check, diff")
 	t.Setenv("INPUT_COMMAND", "diff")
 	t.Setenv("INPUT_BUMP", "minor")
 	run(t, "action").expect(t, 1, "::error ", "file=dbt_project.yml,line=2")

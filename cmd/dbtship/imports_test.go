@@ -12,7 +12,7 @@ func TestImportsPointAgainstTheFlow(t *testing.T) {
 	const module = "github.com/dbtship/dbtship/"
 	flow := []string{
 		"internal/tree", "internal/project", "internal/surface", "internal/render", "internal/infer",
-		"checks", "release", "hub", "internal/pipeline", "cmd",
+		"checks", "release", "hub", "internal/pipeline", "internal/bot", "cmd",
 	}
 	stage := func(path string) int {
 		return slices.IndexFunc(flow, func(folder string) bool { return strings.HasPrefix(path+"/", module+folder+"/") })

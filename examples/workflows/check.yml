@@ -1,13 +1,17 @@
 name: dbtship
 
-on: pull_request
+on:
+  pull_request:
+    # A label can raise the bump.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
 
-# The check only reads, so it works on pull requests from forks too.
 permissions:
   contents: read
+  # For the comment and the label. A fork's token only reads, and then the job's summary has the report.
+  pull-requests: write
 
 concurrency:
-  group: dbtship-${{ github.ref }}
+  group: dbtship-check-${{ github.event.pull_request.number }}
   cancel-in-progress: true
 
 jobs:

@@ -20,6 +20,7 @@ type Runner struct {
 	resumeToken string
 	midLine     bool
 	outputUnits int
+	secrets     []string
 }
 
 // New returns a Runner that reads the step's environment through getenv and

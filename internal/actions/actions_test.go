@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	gh "github.com/google/go-github/v60/github"
 	"pgregory.net/rapid"
 
 	"github.com/dbtship/dbtship/internal/actions"
@@ -43,7 +44,6 @@ func eventOf(t *testing.T, name, payload string) (actions.Event, error) {
 	s.env["GITHUB_EVENT_NAME"] = name
 	s.env["GITHUB_EVENT_PATH"] = filepath.Join(t.TempDir(), "event.json")
 	s.env["GITHUB_REPOSITORY"] = "acme/shop"
-	s.env["GITHUB_SERVER_URL"] = "https://git.example"
 	must(t, os.WriteFile(s.env["GITHUB_EVENT_PATH"], []byte(payload), 0o644))
 	return s.Event()
 }
@@ -53,8 +53,12 @@ func TestEvent(t *testing.T) {
 		"base": {"sha": "def", "ref": "main"}, "labels": [{"name": "breaking"}, {"name": "docs"}]}}`)
 	must(t, err)
 	want := actions.Event{
-		Name: "pull_request", Repository: "acme/shop", ServerURL: "https://git.example",
-		PullRequest: &actions.PullRequest{Number: 7, HeadSHA: "abc", BaseRef: "main", Labels: []string{"breaking", "docs"}},
+		Name: "pull_request", Repository: "acme/shop",
+		PullRequest: &gh.PullRequest{
+			Number: gh.Int(7), Labels: []*gh.Label{{Name: gh.String("breaking")}, {Name: gh.String("docs")}},
+			Head: &gh.PullRequestBranch{SHA: gh.String("abc"), Ref: gh.String("topic")},
+			Base: &gh.PullRequestBranch{SHA: gh.String("def"), Ref: gh.String("main")},
+		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -35,11 +35,18 @@ func (r *Runner) Error(message string) error {
 	return r.annotate(annotation{severity: asError, title: "dbtship", message: message})
 }
 
+// Warn annotates the step with something that went wrong and does not fail it.
+func (r *Runner) Warn(message string) error {
+	return r.annotate(annotation{severity: asWarning, title: "dbtship", message: message})
+}
+
 // Annotate shows a report's failures, findings, breaking changes and unknowns at
 // their lines. Errors are exactly what fails the command. When there are more
 // than the runner shows, the most important are kept and the rest counted.
 func (r *Runner) Annotate(rep *report.Report) error {
-	all := slices.Concat(ofRuns(rep.Runs), ofChanges(rep.Changes), ofUnknowns(rep.Unknown), ofFindings(rep.Findings))
+	own, earlier := rep.Apart()
+	all := slices.Concat(ofRuns(rep.Runs), ofChanges(own.Changes), ofUnknowns(own.Unknown), ofFindings(rep.Findings),
+		ofChanges(earlier.Changes), ofUnknowns(earlier.Unknown))
 	for _, wanted := range []severity{asError, asWarning, asNotice} {
 		for _, a := range pick(all, wanted) {
 			if err := r.annotate(a); err != nil {

@@ -1,39 +1,37 @@
 package actions
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"strconv"
+
+	gh "github.com/google/go-github/v60/github"
 )
 
-// An Event is what started the workflow.
+// An Event is what started the workflow. Its payload is as things stood when it fired.
 type Event struct {
 	// Name is "pull_request", "push" and so on.
-	Name string
+	Name string `json:"-"`
 	// Repository is "owner/name".
-	Repository string
-	ServerURL  string
-	// PullRequest is nil when the event carries none.
-	PullRequest *PullRequest
-}
+	Repository string `json:"-"`
+	APIURL     string `json:"-"`
+	// Ref and SHA are those that the workflow runs on.
+	Ref string `json:"-"`
+	SHA string `json:"-"`
+	// RunID is higher for a later run.
+	RunID int64 `json:"-"`
 
-// A PullRequest is as it stood when the event fired.
-type PullRequest struct {
-	Number int
-	// HeadSHA is the author's last commit, not the merge commit that is checked out.
-	HeadSHA string
-	// BaseRef is the branch that it would be merged into.
-	BaseRef string
-	Labels  []string
-}
-
-type payload struct {
-	PullRequest *struct {
-		Number     int
-		Head, Base struct{ SHA, Ref string }
-		Labels     []struct{ Name string }
-	} `json:"pull_request"`
+	// The payload has only those that belong to the event.
+	Action      string           `json:"action"`
+	PullRequest *gh.PullRequest  `json:"pull_request"`
+	Issue       *gh.Issue        `json:"issue"`
+	Comment     *gh.IssueComment `json:"comment"`
+	WorkflowRun *gh.WorkflowRun  `json:"workflow_run"`
+	// Deleted is set for a push that removes its ref.
+	Deleted bool `json:"deleted"`
+	// Inputs are what a person filled in to start the workflow.
+	Inputs map[string]any `json:"inputs"`
 }
 
 // Event reads the event and its payload.
@@ -50,21 +48,13 @@ func (r *Runner) Event() (Event, error) {
 	if err != nil {
 		return Event{}, fmt.Errorf("read the event's payload: %w", err)
 	}
-	var body payload
-	if err := json.Unmarshal(data, &body); err != nil {
-		return Event{}, fmt.Errorf("read the event's payload %s: %w", path, err)
-	}
-
 	event := Event{
-		Name:       name,
-		Repository: r.getenv("GITHUB_REPOSITORY"),
-		ServerURL:  cmp.Or(r.getenv("GITHUB_SERVER_URL"), "https://github.com"),
+		Name: name, Repository: r.getenv("GITHUB_REPOSITORY"), APIURL: r.getenv("GITHUB_API_URL"),
+		Ref: r.getenv("GITHUB_REF"), SHA: r.getenv("GITHUB_SHA"),
 	}
-	if pull := body.PullRequest; pull != nil {
-		event.PullRequest = &PullRequest{Number: pull.Number, HeadSHA: pull.Head.SHA, BaseRef: pull.Base.Ref}
-		for _, label := range pull.Labels {
-			event.PullRequest.Labels = append(event.PullRequest.Labels, label.Name)
-		}
+	event.RunID, _ = strconv.ParseInt(r.getenv("GITHUB_RUN_ID"), 10, 64) // Without one, no run counts as later.
+	if err := json.Unmarshal(data, &event); err != nil {
+		return Event{}, fmt.Errorf("read the event's payload %s: %w", path, err)
 	}
 	return event, nil
 }

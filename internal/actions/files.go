@@ -14,8 +14,8 @@ const (
 	maxOutputUnits = 500_000
 	// maxTextOutputBytes lets a text fit a release's body and an environment variable.
 	maxTextOutputBytes = 125_000
-	// maxSummaryBytes is the size past which the runner drops a step's whole summary.
-	maxSummaryBytes = 1 << 20
+	// MaxSummaryBytes is the size past which the runner drops a step's whole summary.
+	MaxSummaryBytes = 1 << 20
 
 	cutNotice = "\n\n… (cut to fit GitHub's limit)\n"
 )
@@ -24,6 +24,7 @@ const (
 func (r *Runner) SetOutput(name, value string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	value = r.redact(value)
 	units := r.outputUnits + len(utf16.Encode([]rune(value)))
 	if units > maxOutputUnits {
 		return fmt.Errorf("set the output %s: with its %d bytes, the outputs exceed GitHub's 1 MB", name, len(value))
@@ -54,11 +55,11 @@ func (r *Runner) AddSummary(markdown string) error {
 	if err != nil {
 		return err
 	}
-	room := maxSummaryBytes
+	room := MaxSummaryBytes
 	if info, err := os.Stat(path); err == nil {
 		room -= int(info.Size())
 	}
-	if err := appendTo(path, cut(strings.TrimSuffix(markdown, "\n")+"\n", room)); err != nil {
+	if err := appendTo(path, cut(strings.TrimSuffix(r.redact(markdown), "\n")+"\n", room)); err != nil {
 		return fmt.Errorf("write the job's summary: %w", err)
 	}
 	return nil

@@ -23,18 +23,39 @@ func (r *Runner) Write(text []byte) (int, error) {
 		r.resumeToken = token
 	}
 	r.midLine = text[len(text)-1] != '\n'
-	return r.log.Write(text)
+	if _, err := io.WriteString(r.log, r.redact(string(text))); err != nil {
+		return 0, err
+	}
+	return len(text), nil
 }
 
 // Close lets the runner obey commands again. Call it before the step ends.
 func (r *Runner) Close() error { return r.send("") }
 
-// Mask hides a secret in the rest of the job's log.
+// Mask hides a secret in the rest of the job's log, and in this step's outputs and summary.
 func (r *Runner) Mask(secret string) error {
 	if strings.TrimSpace(secret) == "" {
 		return nil
 	}
-	return r.command("add-mask", secret)
+	err := r.send("::add-mask::" + escapeData(secret) + "\n")
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.secrets = append(r.secrets, secret)
+	return err
+}
+
+// Redact hides what was masked in a text that the runner does not see, such as a comment.
+func (r *Runner) Redact(text string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.redact(text)
+}
+
+func (r *Runner) redact(text string) string {
+	for _, secret := range r.secrets {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	return text
 }
 
 // Group folds what is logged until EndGroup under a title. Groups do not nest.
@@ -45,7 +66,7 @@ func (r *Runner) EndGroup() error { return r.command("endgroup", "") }
 
 // command sends one command; head is its name and its escaped properties.
 func (r *Runner) command(head, data string) error {
-	return r.send("::" + head + "::" + escapeData(data) + "\n")
+	return r.send("::" + r.Redact(head) + "::" + escapeData(r.Redact(data)) + "\n")
 }
 
 // send writes our own lines, for the runner to obey.

@@ -27,6 +27,8 @@ type Resolver struct {
 	// Offline uses only what is local or cached.
 	Offline bool
 	Log     *progress.Log
+	// OnlyFrom, unless it is nil, holds the only git and tarball Sources that may be fetched.
+	OnlyFrom map[string]bool
 
 	// refreshed holds the cache records that this Resolver has asked about.
 	refreshed sync.Map

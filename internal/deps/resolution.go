@@ -136,6 +136,9 @@ func (s *resolution) file(req request) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.OnlyFrom != nil && (kind == KindGit || kind == KindTarball) && !s.OnlyFrom[req.source()] {
+		return nil, faultf("%s is not fetched for a fork until a maintainer names the commit", req.source())
+	}
 	if kind == KindHub {
 		// Deciding by the name alone serves a root that is not on the Hub yet.
 		if isRoot, err := s.isRoot(req, hubProjectName(req.Hub)); isRoot {

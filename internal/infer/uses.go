@@ -18,6 +18,11 @@ func (b *builder) noteUses(model *surface.Model, outcomes []*outcome) {
 				continue
 			}
 			b.noteRender(result, model.Key)
+			for _, ref := range result.Refs {
+				if !ref.Source && !slices.Contains(model.Refs, ref.Key) {
+					model.Refs = append(model.Refs, ref.Key)
+				}
+			}
 			for _, call := range result.AbsentCalls {
 				if model.AbsentMacros == nil {
 					model.AbsentMacros = map[string][]string{}

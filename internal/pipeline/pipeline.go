@@ -29,7 +29,9 @@ type Options struct {
 	Token string
 	// Labels are the pull request's labels, which can raise the bump.
 	Labels []string
-	Log    *progress.Log
+	// Pull is set when the head belongs to a pull request.
+	Pull *Pull
+	Log  *progress.Log
 }
 
 // A Job is a command that gives a report.
@@ -47,6 +49,9 @@ func run(ctx context.Context, opts Options, steps ...step) (*report.Report, erro
 		if err := step(s, ctx); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.setPullApart(ctx); err != nil {
+		return nil, err
 	}
 	return s.report, nil
 }

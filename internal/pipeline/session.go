@@ -36,6 +36,8 @@ type session struct {
 	baseline *history.Release
 	commits  []history.Commit
 	tested   consumer.Result
+	// pullStart is where a pull request's own changes start; it is nil when that is not known.
+	pullStart *tree.Snapshot
 
 	report *report.Report
 }
@@ -55,10 +57,12 @@ func open(ctx context.Context, opts Options) (*session, error) {
 		opts: opts, repo: repo, report: new(report.Report),
 		resolver: &deps.Resolver{Hub: hub.NewClient(hub.BaseURL()), Offline: opts.Offline, Log: opts.Log},
 	}
-	if s.headTree, err = repo.Head(ctx); err != nil {
-		return nil, err
+	if opts.Pull != nil {
+		err = s.openPull(ctx)
+	} else if s.headTree, err = repo.Head(ctx); err == nil {
+		s.config, err = config.Load(s.headTree)
 	}
-	if s.config, err = config.Load(s.headTree); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if err := s.config.Test.Request(opts.Scenarios, opts.DbtVersions); err != nil {

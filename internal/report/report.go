@@ -39,6 +39,8 @@ type Report struct {
 	Releases    []Release    `json:"releases,omitzero"`
 	Notes       string       `json:"notes,omitempty"`
 
+	// Pull is set when the head belongs to a pull request.
+	Pull *Pull `json:"pull_request,omitempty"`
 	// Publication is set by the commands that publish.
 	Publication *Publication `json:"publication,omitempty"`
 }
@@ -68,6 +70,8 @@ type Change struct {
 	FullRefresh bool `json:"full_refresh,omitempty"`
 	// Accepted is the maintainer's reason for not letting this change raise the bump.
 	Accepted string `json:"accepted,omitempty"`
+	// Earlier is set when the change is not the pull request's own: its target branch already has it.
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // An Unknown is something that changed, could be breaking, and was not decided.
@@ -77,6 +81,8 @@ type Unknown struct {
 	Subject string `json:"subject"`
 	Reason  string `json:"reason"`
 	Place
+	// Earlier is as for a Change.
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // A Release is one past version in an audit, compared with the stable version before it.

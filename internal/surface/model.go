@@ -27,6 +27,8 @@ type Model struct {
 	Code   Code
 	// SQL is what the model renders to by default.
 	SQL string
+	// Refs holds the keys of the models that it refers to in any world.
+	Refs []string
 	// MissingVars holds the vars that it reads and finds unset, in the first world where it is enabled and does.
 	MissingVars map[string]Use
 	// SharedReads holds the columns that a default build needs from one of several source tables.

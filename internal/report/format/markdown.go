@@ -26,7 +26,7 @@ func renderMarkdown(r *report.Report) string {
 	doc.Add(markdown.List(facts))
 
 	if p := r.Publication; p != nil {
-		doc.Section(publicationTitle(p), publicationBlocks(p)...)
+		doc.Section(publicationTitle(p), strings.Join(publicationItems(p), "\n"))
 	}
 	doc.Section("Releases", releaseTable(r.Releases))
 	doc.Section("Problems", table(gravestFirst(r.Findings), findingRow, "Severity", "Where", "Problem", "Rule")...)
@@ -108,20 +108,27 @@ func runRow(run report.Run) []string {
 	return []string{markdown.Cell(run.Name), "**" + markdown.Cell(string(run.Verdict)) + "**", join("<br>", details...)}
 }
 
-func runBlocks(runs []report.Run) []string {
-	type runFailure struct {
-		run string
-		report.Failure
-	}
+type runFailure struct {
+	run string
+	report.Failure
+}
+
+func failuresOf(runs []report.Run) []runFailure {
 	var failures []runFailure
 	for _, run := range runs {
 		for _, failure := range run.Failures {
 			failures = append(failures, runFailure{run.Name, failure})
 		}
 	}
-	blocks, rest := firstOf(failures, func(f runFailure) string {
-		title := join(", ", "In the run "+markdown.Code(f.run), markdown.Code(f.Node), markdown.Code(location(f.Place)))
-		return title + ":\n\n" + markdown.Fence("text", strings.Join(excerpt(f.Message), "\n"))
-	})
+	return failures
+}
+
+func failureBlock(f runFailure) string {
+	title := join(", ", "In the run "+markdown.Code(f.run), markdown.Code(f.Node), markdown.Code(location(f.Place)))
+	return title + ":\n\n" + markdown.Fence("text", strings.Join(excerpt(f.Message), "\n"))
+}
+
+func runBlocks(runs []report.Run) []string {
+	blocks, rest := firstOf(failuresOf(runs), failureBlock)
 	return append(append(table(runs, runRow, "Run", "Verdict", "Result"), blocks...), rest)
 }

@@ -56,19 +56,19 @@ func (t *terminal) publication(p *report.Publication) {
 	t.paragraph(0, bold, "", p.Summary)
 }
 
-func publicationBlocks(p *report.Publication) []string {
+func publicationItems(p *report.Publication) []string {
 	var items []string
 	for _, step := range p.Steps {
-		item := join(" ", "**"+markdown.Message(string(step.Status))+":**", markdown.Message(digest.Sentence(step.Message)), markdown.Link("Open", step.URL))
+		text := join(" ", "**"+markdown.Message(string(step.Status))+":**", markdown.Message(digest.Sentence(step.Message)), markdown.Link("Open", step.URL))
 		if step.Diff != "" {
-			item += "\n  " + strings.ReplaceAll(markdown.Fence("diff", step.Diff), "\n", "\n  ")
+			text += "\n  " + strings.ReplaceAll(markdown.Fence("diff", step.Diff), "\n", "\n  ")
 		}
-		items = append(items, item)
+		items = append(items, item(text))
 	}
 	for _, link := range links(p) {
-		items = append(items, markdown.Link(link[0], link[1]))
+		items = append(items, item(markdown.Link(link[0], link[1])))
 	}
-	return []string{markdown.List(items)}
+	return items
 }
 
 func publicationCases(p *report.Publication) []junitCase {

@@ -97,10 +97,14 @@ func versionReasons(r *report.Report, changes digest.Digest) string {
 	if r.BumpReason != "" {
 		sentences = append(sentences, digest.Sentence(r.BumpReason))
 	}
-	if len(r.Unknown) > 0 && r.Level != report.Breaking {
-		sentences = append(sentences, digest.Count(len(r.Unknown), "undecided change")+" could need a larger version.")
+	return join(" ", append(sentences, undecidedRemark(r))...)
+}
+
+func undecidedRemark(r *report.Report) string {
+	if len(r.Unknown) == 0 || r.Level == report.Breaking {
+		return ""
 	}
-	return strings.Join(sentences, " ")
+	return digest.Count(len(r.Unknown), "undecided change") + " could need a larger version."
 }
 
 // compared names the package and what was looked at.
@@ -167,7 +171,11 @@ func changeLocation(change report.Change) string {
 
 // join puts separator between the parts that are not empty.
 func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+	return strings.Join(nonEmpty(parts), separator)
+}
+
+func nonEmpty(parts []string) []string {
+	return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 }
 
 func gravestFirst(findings []report.Finding) []report.Finding {
