@@ -256,7 +256,6 @@ func TestLargeReleaseIsCheapAndFits(t *testing.T) {
 	opts := s.options(s.Dir, "")
 	opts.SkipHub = false
 	s.expectReleased(s.run(Release, opts), "v2.0.0")
-	t.Log(len(s.server.Requests()))
 	if requests, body := s.server.Requests(), s.Releases[0].Body; len(requests) > 40 || len(body) > github.MaxReleaseLength {
 		t.Errorf("%d bytes of notes, and these requests: %q", len(body), requests)
 	}
