@@ -7,6 +7,7 @@ import (
 
 	"github.com/dbtship/dbtship/internal/githubtest"
 	"github.com/dbtship/dbtship/internal/gittest"
+	"github.com/dbtship/dbtship/internal/pipeline"
 	"github.com/dbtship/dbtship/internal/report"
 )
 
@@ -168,4 +169,26 @@ func TestEachPackageHasItsOwnReport(t *testing.T) {
 	}
 	w.has(p.Comments[1].Body, "0.1.0 (first release)", "dbtship for `extra`")
 	w.hasLabels(p, "dbtship:major", "dbtship:extra:minor")
+}
+
+func TestAPersonsTokenKnowsItsOwnReport(t *testing.T) {
+	w := newWorld(t)
+	p := w.open(dropTax)
+	w.in.Token = w.server.UserToken("mia", "repo")
+	w.check(p)
+	w.repo.Commit("topic", "Keep the tax", addNote)
+	w.check(p)
+	if len(p.Comments) != 1 {
+		t.Fatalf("%d comments", len(p.Comments))
+	}
+	w.has(p.Comments[0].Body, "Next version: 1.3.0")
+}
+
+func TestAPushThatCannotWriteStillReports(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Commit("main", "Work", dropTax)
+	w.pushed = pipeline.Pushed
+	for _, w.in.Token = range []string{w.repo.ActionsToken(), ""} {
+		w.has(w.run("push", w.repo.PushEvent("main")).summary, "Next version: 2.0.0")
+	}
 }

@@ -43,6 +43,8 @@ type world struct {
 
 	built     []pipeline.Options
 	published []publishing
+	// pushed, if set, is run for a push.
+	pushed Publisher
 	// These are called once, if set, as the next check or notes job ends.
 	whileBuilding, afterReading func(*report.Report)
 }
@@ -101,11 +103,15 @@ func (w *world) jobs() Jobs {
 			return &report.Report{Publication: &report.Publication{Summary: "The " + job + " ran.", Released: job == "release"}}, nil
 		}
 	}
-	return Jobs{
+	jobs := Jobs{
 		Judge:   map[string]pipeline.Job{"check": build, "test": build, "diff": pipeline.Diff, "notes": read},
 		Publish: map[string]Publisher{"release": record("release"), "hub": record("hub")},
 		Pushed:  record("draft"),
 	}
+	if w.pushed != nil {
+		jobs.Pushed = w.pushed
+	}
+	return jobs
 }
 
 func once(hook *func(*report.Report), r *report.Report) {

@@ -115,7 +115,9 @@ func init() {
 		case c.who.home != nil:
 			return c.who.denial()
 		}
-		r := found(userJSON(c.who.login))
+		user := userJSON(c.who.login)
+		user["user_view_type"] = "private"
+		r := found(user)
 		r.header = map[string]string{"X-OAuth-Scopes": strings.Join(c.who.scopes, ", ")}
 		return r
 	})
