@@ -42,7 +42,7 @@ func Comment(r *report.Report, limit int, remarks ...string) string {
 	add("Undecided, and could be breaking", each(own.Unknown, unknownItem)...)
 	add("Accepted changes", each(changes.Accepted, acceptedItem)...)
 	add("Problems", each(gravestFirst(r.Findings), findingItem)...)
-	addTable("Consumer test", each(r.Runs, runRow), "Run", "Verdict", "Result")
+	addTable("Consumer test", each(r.Runs, briefRunRow), "Run", "Verdict", "Result")
 	add("", each(failuresOf(r.Runs), func(f runFailure) string { return failureBlock(f) + "\n" })...)
 	addTable(dataTitle, each(r.DataChanges, dataRow), "Model", "Difference")
 	others := briefItems(changes)
@@ -140,6 +140,14 @@ func breakingItem(e digest.Entry) string {
 		lines = append(lines, "**Upgrade:** "+sentence(strings.Join(steps, " ")))
 	}
 	return item(append(lines, origin(changeLocation(e.Change), e.Rule, e.Subject))...)
+}
+
+// briefRunRow leaves out the counts of a run that passed, which its summary gives in words.
+func briefRunRow(run report.Run) []string {
+	if run.Verdict == report.Passed {
+		run = report.Run{Name: run.Name, Verdict: run.Verdict, Summary: run.Summary, Shims: run.Shims, EmptyModels: run.EmptyModels, TestsWarned: run.TestsWarned}
+	}
+	return runRow(run)
 }
 
 func unknownItem(u report.Unknown) string {
