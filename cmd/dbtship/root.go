@@ -40,7 +40,7 @@ configuration, 3 dbtship could not finish.`,
 	for _, job := range jobs() {
 		root.AddCommand(newJobCommand(job))
 	}
-	root.AddCommand(newReleaseCommand(), newAirbyteCommand(), newRulesCommand(), newActionCommand())
+	root.AddCommand(newReleaseCommand(), newHubCommand(), newAirbyteCommand(), newRulesCommand(), newActionCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
