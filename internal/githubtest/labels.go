@@ -8,7 +8,7 @@ import (
 )
 
 func labelJSON(name string) object {
-	return object{"name": name, "color": "ededed", "archived_at": nil, "archived_by": nil}
+	return object{"name": name, "color": "ededed"}
 }
 
 func labelsJSON(names []string) []object {
