@@ -48,4 +48,5 @@ func TestFromUnlistedToArrived(t *testing.T) {
 	run(t, "hub", "submit", dir).expect(t, 0, "no pull request is needed")
 	site.Add("acme/shop", "1.0.0", nil)
 	run(t, "hub", "status", dir, "--wait", "1h").expect(t, 0, "1.0.0 is on the Hub")
+	run(t, "hub", "status", dir, "--version", "v2.0.0").expect(t, 1, "no tag for 2.0.0")
 }
