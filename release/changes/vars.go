@@ -73,7 +73,7 @@ var varRules = []Rule{
 					if named && !variesByAdapter(v.base) && !variesByAdapter(v.head) {
 						break
 					}
-					if before, after, changed := c.changedDefault(v, adapter); changed {
+					if before, after, changed := c.changedDefault(v, adapter); changed && !c.followsRename(before.Text, after.Text) {
 						f.value(before, after, "The default of the "+describeVar(v.head)+w.Clause(), report.Change{
 							Subject: v.head.Name,
 							Upgrade: fmt.Sprintf("To keep the old behaviour, set the %s to `%s`.", describeVar(v.head), before.Text),
@@ -167,6 +167,17 @@ func (c *comparison) changedDefault(v pair[*surface.Var], adapter string) (befor
 		anyKept = anyKept || texts[canonicalDefault(before.Text)]
 	}
 	return old[0].On(adapter), current[0].On(adapter), !anyKept
+}
+
+// followsRename tells whether two defaults name one relation, whose new name is reported already.
+func (c *comparison) followsRename(before, after string) bool {
+	source := func(t *surface.SourceTable) string { return fmt.Sprintf("source('%s', '%s')", t.Source, t.Table) }
+	ref := func(m *surface.Model) string { return fmt.Sprintf("ref('%s')", m.Key) }
+	return slices.ContainsFunc(c.sources.renamed, func(t pair[*surface.SourceTable]) bool {
+		return source(t.base) == before && source(t.head) == after
+	}) || slices.ContainsFunc(c.models.renamed, func(m pair[*surface.Model]) bool {
+		return ref(m.base) == before && ref(m.head) == after && !c.private(m.base) && !c.private(m.head)
+	})
 }
 
 func (c *comparison) newlyRequired(v *surface.Var) *surface.Use {
