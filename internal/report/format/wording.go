@@ -34,7 +34,7 @@ func verdict(r *report.Report) (word, why string) {
 	case verdicts[report.Passed] > 0:
 		facts = append(facts, fmt.Sprintf("%d of %s passed", verdicts[report.Passed], runs))
 	case r.Runs != nil:
-		facts = append(facts, "nothing could be tested")
+		facts = append(facts, "no run passed")
 	}
 	facts.count(severities[report.SeverityWarning], "warning", "")
 	switch {
