@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
+import hooks
 import isolation
 from tables import fold
 
@@ -140,6 +141,19 @@ class Driver:
         return {"nodes": nodes, "strays": strays, "missing": self.missing_vars}
 
     def compile(self, request: Json) -> Json:
+        """Compiles every node and its hooks."""
+        runner = import_module("dbt.task.compile").CompileRunner
+        original = runner.compile
+
+        def with_hooks(self: Any, manifest: Any) -> Any:
+            compiled = original(self, manifest)
+            hooks.check(self.node, self.config, manifest)
+            return compiled
+
+        with replaced(runner, "compile", with_hooks):
+            return self.compile_all(request)
+
+    def compile_all(self, request: Json) -> Json:
         """Compiles every node, where dbt would stop at the first that fails."""
         task = import_module("dbt.task.compile").CompileTask
         with contextlib.ExitStack() as stack:
@@ -153,7 +167,7 @@ class Driver:
         before = {
             key: {**vars(node), "extra_ctes": list(getattr(node, "extra_ctes", []))} for key, node in nodes.items()
         }
-        compiled = [r["id"] for r in self.compile(request).get("results", []) if r["status"] == "success"]
+        compiled = [r["id"] for r in self.compile_all(request).get("results", []) if r["status"] == "success"]
         # dbt reports nothing of an ephemeral model that compiles.
         compiled += [key for key in request["only"] if nodes and nodes[key].is_ephemeral_model and nodes[key].compiled]
         rendered = {key: nodes[key].compiled_code for key in compiled}
