@@ -17,10 +17,12 @@ from typing import Any
 import shim_config
 import shim_dialect
 import shim_macros
+import shim_sqlglot
 import shim_syntax
 import tables
 from shim_state import Attempt, Use, current, session
 from shim_statement import Repair, Transaction, progress
+from shim_text import masked
 
 Json = dict[str, Any]
 
@@ -177,7 +179,7 @@ def later_attempts(first: Attempt, error: str) -> list[Attempt]:
     attempts: list[Attempt] = []
     name = re.escape(shim_dialect.missing_name(error))
     in_a_branch = name and re.search(rf"(?i)\b(as|set)\s+{name}\b|\b{name}\s+as\s*\(", first.branching_code())
-    if in_a_branch or shim_dialect.may_be_dialect(error, first.sql):
+    if in_a_branch or (shim_dialect.may_be_dialect(error, first.sql) and not is_slip(first, error)):
         provided_for = first.pose or first.branches_for(session.warehouse)
         if first.has_code_for("postgres"):
             attempts += map(posing, ["postgres", first.pose] if first.sql else ["postgres"])
@@ -189,6 +191,16 @@ def later_attempts(first: Attempt, error: str) -> list[Attempt]:
     if first.filled and str(first.node.resource_type) != "operation":
         attempts.append(posing(first.pose, fills_empty=False))
     return attempts
+
+
+def is_slip(first: Attempt, error: str) -> bool:
+    """What is wrong in every dialect must not be hidden by another warehouse's code."""
+    if function := shim_dialect.missing_function(error):
+        return "with name" in error and shim_sqlglot.available() and shim_sqlglot.is_misspelt(function)
+    # A branch that was not taken may hold the other bracket, and quotes with escapes differ by dialect.
+    sql = masked(first.sql)
+    is_plain = not first.branching_code() and not re.search(r"\\['\"]|\$\$|#|//", first.sql)
+    return "syntax error" in error and is_plain and sql.count("(") != sql.count(")")
 
 
 def forget_compiled(attempt: Attempt, keep: Any = None) -> None:

@@ -6,6 +6,7 @@ import logging
 import re
 from importlib import import_module
 from importlib.util import find_spec
+from string import ascii_lowercase
 from typing import Any
 
 from shim_dialect import DIALECTS
@@ -32,6 +33,21 @@ def knows(function: str, dialect: str) -> bool:
 
 def known_anywhere(function: str) -> bool:
     return any(knows(function, dialect) for dialect in (*DIALECTS, "tsql", "trino", "clickhouse", "mysql"))
+
+
+def is_misspelt(function: str) -> bool:
+    """Tells whether a name is one slip from a common function, and no function itself. Short names lie too close."""
+    if len(function) < 7 or function.startswith("jsonb") or known_anywhere(function):
+        return False
+    meant = set()
+    for i, letter in enumerate(function):
+        before, after = function[:i], function[i + 1 :]
+        meant.add(before + after[:1] + letter + after[1:])
+        meant.update(before + other + letter + after for other in ascii_lowercase)
+        if letter.isalpha():
+            meant.update(before + other + after for other in ("", *ascii_lowercase))
+    # A plural is often another real function.
+    return any(knows(name, "") for name in meant - {function.removesuffix("s")})
 
 
 def transpile(sql: str, dialect: str, warehouse: str, pretty: bool) -> str | None:
