@@ -79,7 +79,7 @@ func (b *build) jinjaCause(in incident) cause {
 	undefined := capture(`'(\w+)' is undefined`, in.message)
 	attribute := capture(`has no attribute '(\w+)'`, in.message)
 	switch {
-	case isJinjaSyntax(in.message):
+	case isJinjaSyntax(in.message), b.misspellsConfig(in.message):
 		return packageFault
 	case pattern(`In dispatch: No macro named|not implemented for (this )?adapter|No materialization '.*' was found for adapter|incremental strategy|No module named`).MatchString(in.message):
 		return b.unimplementedCause(in)

@@ -10,14 +10,16 @@ import (
 // These tell a slip from SQL that is right on another warehouse. They only
 // ever excuse a failure, so they err towards saying yes.
 
-// isForeignFunction reports whether another warehouse may have a function of
-// this name: sqlglot knows it, or it is in a family of which sqlglot knows only some.
-func (b *build) isForeignFunction(name string) bool {
+// isForeignFunction reports whether another warehouse may have the function that an
+// error misses: sqlglot knows it, or it is in a family of which sqlglot knows only some.
+func (b *build) isForeignFunction(message string) bool {
 	const families = `try|safe|to|from|as|is|get|parse|format|json|jsonb|xml|array|object|map|struct|regexp|regex|date|time|unix|current|` +
 		`st|h3|approx|hll|bit|bool|percentile|generate|convert|collect|str|char|base64|hex|sha|md5|uuid|url|net|pg|system|ai|ml|seq|div|nvl|` +
 		`conditional_|quote_|num_|make_|lax_|split|\w*hash`
 	const names = `patindex|ratio_to_report|checksum|crc32|pmod|error|raise_error|result_scan|last_query_id`
-	return slices.Contains(b.shimming.names(dbtrun.ShimForeign), name) || pattern(`^((`+families+`)\w*|`+names+`)$`).MatchString(name)
+	name := missingFunctionName(message)
+	return slices.Contains(b.shimming.names(dbtrun.ShimForeign), name) ||
+		pattern(`^((`+families+`)\w*|`+names+`)$`).MatchString(name) && !misspellsFunction(message)
 }
 
 // isForeignKeyword reports whether a word that DuckDB took for a column is a date part, a type or a pseudo-column elsewhere.

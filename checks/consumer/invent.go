@@ -171,16 +171,24 @@ func (b *build) inventionMayExplain(in incident, found cause) bool {
 	case column != "":
 		return !b.beyondSources(in, column) && slices.ContainsFunc(tables, func(t sample.Table) bool { return t.Lacks == nil || !t.Lacks(column) })
 	}
-	return introspects || !pattern(`Parser Error|syntax error`).MatchString(in.message)
+	return introspects || !pattern(`Parser Error|syntax error`).MatchString(in.message) && !misgroups(in)
 }
 
 // beyondSources reports whether a column would be missing whatever columns the sources had: a model
-// between leaves it out, or dbt looks for it in an incremental model that no longer selects it.
+// between leaves it out, or dbt looks for it in an incremental model that does not select it.
 func (b *build) beyondSources(in incident, column string) bool {
 	if in.node == nil {
 		return false
 	}
-	dropped := in.node.Materialized == "incremental" && !b.guessedColumns(in.node) && wordCount(in.node.Code+"\n"+in.sql, column) == 0
+	code := in.node.Code
+	// A macro that lists a table's columns passes on what was made up, as a star does.
+	listsColumns := func(n *dbtrun.Node) bool {
+		return pattern(`\b(get_columns_in_relation|run_query|statement)\s*\(`).MatchString(n.Code)
+	}
+	if !slices.ContainsFunc(b.manifest.Calls(b.manifest.Lineage(in.node)...), listsColumns) {
+		code = pattern(`\bunique_key\s*=\s*(\[[^\]]*\]|'[^']*'|"[^"]*")`).ReplaceAllString(code, "")
+	}
+	dropped := in.node.Materialized == "incremental" && !b.guessedColumns(in.node) && wordCount(code+"\n"+in.sql, column) == 0
 	return dropped || slices.Contains(b.invented.design.Unmet[in.node.ID], column)
 }
 

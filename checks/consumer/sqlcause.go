@@ -25,15 +25,37 @@ func (b *build) sqlCause(in incident) cause {
 		`Cannot (compare|mix) values|specifier "|format specifier|not a struct|[Ee]xtension|Unimplemented type for cast|Duplicate CTE name|timestamp field value out of range|` +
 		`(type|operator|collation)\b.* does not exist|\) is not unique|cannot be matched|cannot cast type|is not (supported|implemented)`
 	switch {
-	case pattern(lacking).MatchString(in.message), b.isForeignFunction(missingFunctionName(in.message)):
+	case pattern(lacking).MatchString(in.message), b.isForeignFunction(in.message):
 		return otherDialect
 	case pattern(`Parser Error|syntax error at`).MatchString(in.message) && b.looksForeign(in):
 		return otherDialect
 	case b.depth == compileOnly && in.node != nil:
 		// The query was one that Jinja built from tables which do not exist.
 		return missingTable
+	case b.missesOwnColumn(in):
+		return packageFault
 	}
 	return unexplained
+}
+
+// missesOwnColumn reports whether an incremental model aggregates a column that its own table
+// lacks. The name then binds to the outer query, so the error is about the aggregate.
+func (b *build) missesOwnColumn(in incident) bool {
+	if in.node == nil || in.node.Materialized != "incremental" || b.table(in.node) == nil ||
+		!pattern(`WHERE clause cannot contain aggregates|aggregate functions are not allowed in WHERE`).MatchString(in.message) {
+		return false
+	}
+	column := capture(`(?i)\b(?:max|min)\s*\(\s*(\w+)\s*\)[^()]*(?:\)[^()]*)?\bfrom\s+`+regexp.QuoteMeta(in.node.RelationName), in.sql)
+	return column != "" && !holdsColumn(b.table(in.node), column) && !b.definedElsewhere(in.node, column) && !b.starved(b.manifest.Lineage(in.node))
+}
+
+// misgroups reports whether a statement aggregates in a way that no table could put right. A column
+// that the statement does not name comes from a star, and so may be one that was made up.
+func misgroups(in incident) bool {
+	if column := capture(`column "(?:[^".]+\.)*([^"]+)" must appear in the GROUP BY clause`, in.message); column != "" {
+		return wordCount(in.sql, column) > 0
+	}
+	return pattern(`clause cannot contain (aggregates|window functions)|(aggregate|window) functions are not allowed in|function calls cannot be nested`).MatchString(in.message)
 }
 
 func missingTableName(message string) string {
