@@ -142,9 +142,10 @@ func (b *build) adapterConditions() (lines []string) {
 }
 
 // readsWarehouse reports whether a node's Jinja depends on what tables exist or hold.
+// is_incremental() asks only after the node's own table, and both its branches are known.
 func (b *build) readsWarehouse(n *dbtrun.Node) bool {
 	return slices.ContainsFunc(b.manifest.Calls(n), func(n *dbtrun.Node) bool {
-		return pattern(`\b(run_query|statement|get_relation|load_relation|load_cached_relation|get_columns_in_relation)\s*\(`).MatchString(n.Code)
+		return n.ID != "macro.dbt.is_incremental" && pattern(`\b(run_query|statement|get_relation|load_relation|load_cached_relation|get_columns_in_relation)\s*\(`).MatchString(n.Code)
 	})
 }
 
