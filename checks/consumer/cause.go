@@ -35,7 +35,25 @@ func (b *build) configNeeded(in incident) (vars, envVars []string) {
 			}
 		}
 	}
+	if strings.EqualFold(missingTableName(in.message)+missingColumnName(in.message), "None") {
+		vars = append(vars, b.blankVars(in)...)
+	}
 	return distinct(vars), nil
+}
+
+// blankVars returns the vars that failing code prints and that the package leaves null for a consumer to set.
+func (b *build) blankVars(in incident) (vars []string) {
+	repository := b.pkg.Tree
+	repository.Dir = "."
+	settings := readText(repository, b.pkg.Settings.File)
+	for _, code := range b.withInlined(in) {
+		for _, read := range pattern(`\{\{-?\s*var\(\s*["']([^"']+)["']\s*(,\s*[Nn]one\s*)?\)\s*-?\}\}`).FindAllStringSubmatch(code.text, -1) {
+			if read[2] != "" || pattern(`(?m)^\s+["']?`+regexp.QuoteMeta(read[1])+`["']?:[ \t]*(null|~)?\s*(#.*)?$`).MatchString(settings) {
+				vars = append(vars, read[1])
+			}
+		}
+	}
+	return vars
 }
 
 func (b *build) causeOf(in incident) cause {
