@@ -17,15 +17,17 @@ RUN python3 -m venv /opt/dbt \
     && /opt/dbt/bin/pip check
 
 FROM ${PYTHON_IMAGE}
-# The workspace belongs to the runner's user, and an Action must run as root.
+# The workspace belongs to the runner's user, and an Action must run as root. Only dbt runs as the user dbt.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates git \
     && rm -rf /var/lib/apt/lists/* \
-    && git config --system --add safe.directory '*'
+    && git config --system --add safe.directory '*' \
+    && useradd --system --user-group --no-create-home --shell /usr/sbin/nologin dbt
 COPY --from=dbt /opt/dbt /opt/dbt
 COPY --from=binary /dbtship /usr/local/bin/dbtship
 # Files that root left in the runner's HOME would trouble later jobs, so the cache stays in the container.
 ENV DBTSHIP_DBT=/opt/dbt/bin/dbt \
+    DBTSHIP_DBT_USER=dbt \
     DBTSHIP_CACHE_DIR=/tmp/dbtship-cache
 # No shell in between: it would drop the inputs whose names hold a hyphen.
 ENTRYPOINT ["/usr/local/bin/dbtship"]

@@ -98,6 +98,10 @@ func Test(ctx context.Context, head, base *project.Project, opts Options) (Resul
 		return Result{}, fmt.Errorf("create a scratch folder: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
+	// dbt may run as another user, who must reach its own folder in here.
+	if err := os.Chmod(scratch, 0o711); err != nil {
+		return Result{}, err
+	}
 	// dbt prints resolved paths, which must be recognised in its messages.
 	resolved, err := filepath.EvalSymlinks(scratch)
 	if err != nil {

@@ -90,7 +90,7 @@ func (t *tester) withSession(ctx context.Context, p plan, work func(*dbtrun.Sess
 
 // runIn installs and parses the build's project in the session, and takes its steps.
 func (t *tester) runIn(ctx context.Context, dbt *dbtrun.Session, b *build) error {
-	return t.withProject(ctx, b, func(root string) error {
+	return t.withProject(ctx, b, dbt.Home(), func(root string) error {
 		file := t.cacheFile(b)
 		if b.recall(file) {
 			t.Log.Stepf("found in the cache: %s", b.name)
@@ -106,9 +106,9 @@ func (t *tester) runIn(ctx context.Context, dbt *dbtrun.Session, b *build) error
 	})
 }
 
-// withProject installs the build's project for work, unless its dependencies do not resolve.
-func (t *tester) withProject(ctx context.Context, b *build, work func(root string) error) (err error) {
-	if b.dir, err = os.MkdirTemp(t.scratch, "run-"); err != nil {
+// withProject installs the build's project under parent for work, unless its dependencies do not resolve.
+func (t *tester) withProject(ctx context.Context, b *build, parent string, work func(root string) error) (err error) {
+	if b.dir, err = os.MkdirTemp(parent, "run-"); err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(b.dir) }()

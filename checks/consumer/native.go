@@ -14,8 +14,8 @@ func (p plan) parseOnly() bool { return p.dbt.Native != "" }
 
 // parseNatively installs the build's project and has dbt 2 parse it.
 func (t *tester) parseNatively(ctx context.Context, b *build) error {
-	return t.withProject(ctx, b, func(root string) error {
-		complaints, err := dbtrun.ParseNative(ctx, b.dbt, filepath.Join(b.dir, "home"), root, b.vars)
+	return t.withProject(ctx, b, t.scratch, func(root string) error {
+		complaints, err := dbtrun.ParseNative(ctx, b.dbt, b.dir, root, b.vars)
 		for _, complaint := range complaints {
 			if p := b.problemOf(complaint, root); p != nil {
 				b.problems = append(b.problems, p)

@@ -6,8 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -19,23 +20,21 @@ import (
 	"github.com/dbtship/dbtship/internal/project"
 )
 
-// endless returns a package whose model writes dbt's process ID to a pipe and then never ends.
-func endless(t *testing.T) (pkg *project.Project, pipe string) {
+// endless returns a package whose model writes dbt's process ID to a listener and then never ends.
+func endless(t *testing.T) (pkg *project.Project, listener net.Listener) {
 	t.Helper()
-	pipe = filepath.Join(t.TempDir(), "pipe")
-	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	listener = must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	t.Cleanup(func() { _ = listener.Close() })
 	return readProject(t, unpack(t, txtar.Parse(fmt.Appendf(nil, `-- dbt_project.yml --
 name: shop
 -- models/endless.py --
-import os, threading
+import os, socket, threading
 def model(dbt, session):
-    with open(%q, "w") as pipe:
-        pipe.write(str(os.getpid()))
+    with socket.create_connection(("127.0.0.1", %d)) as test:
+        test.sendall(str(os.getpid()).encode())
     threading.Event().wait()
     return session.sql("select 1")
-`, pipe))), "."), pipe
+`, listener.Addr().(*net.TCPAddr).Port))), "."), listener
 }
 
 // watchScratch fails the test if it leaves anything in the temporary folder.
@@ -51,13 +50,18 @@ func watchScratch(t *testing.T) {
 }
 
 func TestCancellingLeavesNothing(t *testing.T) {
-	pkg, pipe := endless(t)
+	pkg, listener := endless(t)
 	opts := optionsFor(t, t.TempDir())
 	watchScratch(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	running := make(chan int, 1)
 	go func() {
-		text, _ := os.ReadFile(pipe)
+		connection, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		defer func() { _ = connection.Close() }()
+		text, _ := io.ReadAll(connection)
 		pid, _ := strconv.Atoi(string(text))
 		running <- pid
 		cancel()

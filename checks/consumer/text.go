@@ -102,6 +102,6 @@ func (b *build) withoutScratch(message string) string {
 		pairs = append(pairs, member.dir+string(filepath.Separator), strings.TrimPrefix(folder+"/", "./"), member.dir, folder)
 	}
 	message = strings.NewReplacer(pairs...).Replace(message)
-	scratch := regexp.MustCompile(regexp.QuoteMeta(b.dir) + `([/\\](home|project))?[/\\]?`)
+	scratch := regexp.MustCompile(regexp.QuoteMeta(b.dir) + `([/\\]project)?[/\\]?`)
 	return scratch.ReplaceAllString(message, "")
 }

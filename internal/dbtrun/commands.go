@@ -64,7 +64,7 @@ type Outcome struct {
 	Stop    *Stop
 }
 
-// Parse reads the project in dir, whose packages are already installed. The
+// Parse reads the project in dir, which is in Home and whose packages are already installed. The
 // other commands use its manifest and its vars. On a user's warehouse, sources are moved into the session's schemas.
 func (s *Session) Parse(dir string, vars map[string]any) (Parsed, error) {
 	if !s.warehouse.InMemory() && !s.connected {
@@ -79,6 +79,9 @@ func (s *Session) Parse(dir string, vars map[string]any) (Parsed, error) {
 func (s *Session) parse(dir string, vars map[string]any) (Parsed, error) {
 	var err error
 	if s.flags, err = projectFlags(s.home, dir, vars); err != nil {
+		return Parsed{}, err
+	}
+	if err := s.policy.handOver(s.home); err != nil {
 		return Parsed{}, err
 	}
 	var reply struct {
@@ -96,6 +99,9 @@ func (s *Session) parse(dir string, vars map[string]any) (Parsed, error) {
 }
 
 func projectFlags(home, dir string, vars map[string]any) ([]string, error) {
+	if inside, err := filepath.Rel(home, dir); err != nil || !filepath.IsLocal(inside) {
+		return nil, fmt.Errorf("the project %s is outside %s, to which dbt is confined", dir, home)
+	}
 	varsText, err := yaml.Marshal(vars)
 	if err != nil {
 		return nil, fmt.Errorf("write the vars for dbt: %w", err)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -25,7 +26,7 @@ type Complaint struct {
 	Tolerated bool
 }
 
-// ParseNative parses the project in dir with dbt 2, for DuckDB. Building is not offered, because dbt 2 would
+// ParseNative parses the project in dir, which is in home, with dbt 2, for DuckDB. Building is not offered, because dbt 2 would
 // download its database drivers. The project loses its packages.yml, which would have dbt 2 ask the Hub.
 func ParseNative(ctx context.Context, dbt dbtenv.Install, home, dir string, vars map[string]any) ([]Complaint, error) {
 	if err := os.MkdirAll(home, 0o700); err != nil {
@@ -41,7 +42,10 @@ func ParseNative(ctx context.Context, dbt dbtenv.Install, home, dir string, vars
 	if err != nil {
 		return nil, err
 	}
-	command := proc.Command(ctx, dbt.Native, append([]string{"parse", "--show-all-deprecations", "--log-format", "json", "--log-path", home}, flags...)...)
+	command, err := nativeCommand(ctx, dbt, home, append([]string{"parse", "--show-all-deprecations", "--log-format", "json", "--log-path", home}, flags...))
+	if err != nil {
+		return nil, err
+	}
 	command.Dir, command.Env = dir, append(environment(home), "DBT_DISABLE_VERSION_CHECK=true")
 	output, err := command.CombinedOutput()
 	if ctx.Err() != nil {
@@ -73,4 +77,22 @@ func ParseNative(ctx context.Context, dbt dbtenv.Install, home, dir string, vars
 		return nil, fmt.Errorf("dbt %s ended unexpectedly (%w): %s", dbt.Version, err, &last)
 	}
 	return complaints, nil
+}
+
+// nativeCommand starts dbt 2 by way of Python, since Go can run no code between fork and exec.
+func nativeCommand(ctx context.Context, dbt dbtenv.Install, home string, args []string) (*exec.Cmd, error) {
+	p, err := newPolicy(dbt, Warehouse{}, home)
+	if err != nil {
+		return nil, err
+	}
+	if p == nil {
+		return proc.Command(ctx, dbt.Native, args...), nil
+	}
+	order, err := json.Marshal(mapping{"policy": p, "args": append([]string{dbt.Native}, args...)})
+	if err != nil {
+		return nil, err
+	}
+	command, sources := python(ctx, dbt, "confine")
+	command.Stdin = bytes.NewReader(append(sources, order...))
+	return command, p.handOver(home)
 }

@@ -91,7 +91,7 @@ func TestPostgres(t *testing.T) {
 
 	t.Run("builds in its own schemas", func(t *testing.T) {
 		session := start(t.Context(), t, login)
-		node := must(session.Parse(write(t, shopOnPostgres), nil))(t).Manifest.Node
+		node := must(session.Parse(writeIn(t, session, shopOnPostgres), nil))(t).Manifest.Node
 		source, totals := node("source.shop.raw.orders").Relation, node("model.shop.totals")
 		if far := node("source.shop.far.orders").Relation; far == source || far.Database != pgtest.Database {
 			t.Errorf("two sources are at %v and %v", source, far)
@@ -125,7 +125,7 @@ func TestPostgres(t *testing.T) {
 
 	t.Run("runs nothing when a node would leave them", func(t *testing.T) {
 		session := start(t.Context(), t, login)
-		parsed := must(session.Parse(write(t, strayProject), nil))(t)
+		parsed := must(session.Parse(writeIn(t, session, strayProject), nil))(t)
 		if want := []string{"model.shop.abroad", "model.shop.orders", "snapshot.shop.history", "test.shop.kept"}; !slices.Equal(parsed.Strays, want) {
 			t.Errorf("strays: %v, want %v", parsed.Strays, want)
 		}
@@ -138,7 +138,7 @@ func TestPostgres(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		session := start(ctx, t, login)
-		endless := must(session.Parse(write(t, shopOnPostgres), nil))(t).Manifest.Node("model.shop.endless")
+		endless := must(session.Parse(writeIn(t, session, shopOnPostgres), nil))(t).Manifest.Node("model.shop.endless")
 		must(session.Seed())(t)
 		ended := make(chan error)
 		go func() {

@@ -22,9 +22,9 @@ import (
 const holdsPipe = `-- dbt_project.yml --
 name: shop
 -- models/endless.py --
-import subprocess
+import os, subprocess
 def model(dbt, session):
-    pipe = open("PIPE", "w")
+    pipe = open(os.path.expanduser("~/pipe"), "w")
     child = subprocess.Popen(["sleep", "600"], stdout=pipe)
     print("running", file=pipe, flush=True)
     child.wait()
@@ -32,7 +32,7 @@ def model(dbt, session):
 `
 
 func buildEndlessly(ctx context.Context, t *testing.T, dir string) {
-	session := must(dbtrun.Start(ctx, dbtenvtest.Install(t), dbtrun.Warehouse{}, filepath.Join(dir, "home")))(t)
+	session := must(dbtrun.Start(ctx, dbtenvtest.Install(t), dbtrun.Warehouse{}, dir))(t)
 	defer session.Close()
 	if outcome, err := session.Build(must(session.Parse(dir, nil))(t).Manifest.Of(dbtrun.Model)); err == nil {
 		t.Errorf("the build ended: %+v", outcome)
@@ -41,7 +41,8 @@ func buildEndlessly(ctx context.Context, t *testing.T, dir string) {
 
 // whenRunning returns a project, and calls stop once its model runs. It closes gone when all its processes are.
 func whenRunning(t *testing.T, stop func()) (dir string, gone chan struct{}) {
-	pipe, gone := filepath.Join(t.TempDir(), "pipe"), make(chan struct{})
+	dir, gone = write(t, holdsPipe), make(chan struct{})
+	pipe := filepath.Join(dir, "pipe")
 	must(0, syscall.Mkfifo(pipe, 0o600))(t)
 	go func() {
 		defer close(gone)
@@ -52,7 +53,7 @@ func whenRunning(t *testing.T, stop func()) (dir string, gone chan struct{}) {
 			_ = file.Close()
 		}
 	}()
-	return write(t, strings.Replace(holdsPipe, "PIPE", pipe, 1)), gone
+	return dir, gone
 }
 
 func TestNoProcessOutlivesAKilledCaller(t *testing.T) {
@@ -78,7 +79,7 @@ func TestCancellingEndsOneSessionAlone(t *testing.T) {
 	dir, gone := whenRunning(t, cancel)
 	buildEndlessly(ctx, t, dir)
 	<-gone
-	if parsed := must(other.Parse(dir, nil))(t); parsed.Stop != nil {
+	if parsed := must(other.Parse(writeIn(t, other, holdsPipe), nil))(t); parsed.Stop != nil {
 		t.Error(parsed.Stop)
 	}
 }
@@ -89,7 +90,7 @@ func TestADbtThatCannotBeImportedSaysWhy(t *testing.T) {
 	must(exec.Command(python, "-m", "venv", "--without-pip", dir).Output())(t)
 	session := must(dbtrun.Start(t.Context(), dbtenv.Install{Python: filepath.Join(dir, "bin", "python")}, dbtrun.Warehouse{}, t.TempDir()))(t)
 	defer session.Close()
-	if _, err := session.Parse(dir, nil); err == nil || !strings.Contains(err.Error(), "dbt-core") {
+	if _, err := session.Parse(session.Home(), nil); err == nil || !strings.Contains(err.Error(), "dbt-core") {
 		t.Errorf("got %v, want Python's complaint", err)
 	}
 }

@@ -51,7 +51,7 @@ func OpenWarehouse(opts ProfileOptions) (Warehouse, error) {
 	output := profiles[name].Outputs[target]
 	w := Warehouse{
 		adapter: env.render(resolved(output["type"]).Value), target: target,
-		label: "the target " + target + " in " + file, settings: mapping{},
+		label: "the target " + target + " in " + file, settings: mapping{}, paths: map[string]string{},
 	}
 	switch {
 	case w.adapter == "duckdb":
@@ -65,6 +65,9 @@ func OpenWarehouse(opts ProfileOptions) (Warehouse, error) {
 			value := resolved(output[key])
 			w.settings[key] = value
 			env.scan(key, value)
+			if path := env.path(value.Value); path != "" {
+				w.paths[key] = path
+			}
 		}
 	}
 	if env.fault != "" {

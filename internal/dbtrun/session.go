@@ -26,6 +26,7 @@ type Session struct {
 	ctx       context.Context
 	dbt       dbtenv.Install
 	warehouse Warehouse
+	policy    *policy
 	worker    *worker
 	requests  *json.Encoder
 	replies   *json.Decoder
@@ -40,8 +41,9 @@ type Session struct {
 	leftovers error
 }
 
-// Start launches dbt with home, a folder that it creates, as its home and
-// temporary folder. It returns while dbt may still be being imported. Cancelling
+// Start launches dbt with home, a folder that it creates, as its home and temporary folder.
+// dbt is confined to home, so projects must be in it, and other users must be able to pass
+// through its parents. Start returns while dbt may still be being imported. Cancelling
 // ctx kills the process; Close must be called in any case.
 func Start(ctx context.Context, dbt dbtenv.Install, warehouse Warehouse, home string) (*Session, error) {
 	s := &Session{dbt: dbt, warehouse: warehouse, home: home, schema: warehouse.newSchema()}
@@ -55,6 +57,13 @@ func (s *Session) launch(ctx context.Context, start func(dbtenv.Install) (*worke
 	if err := s.writeProfile(); err != nil {
 		return err
 	}
+	var err error
+	if s.policy, err = newPolicy(s.dbt, s.warehouse, s.home); err != nil {
+		return err
+	}
+	if err := s.policy.handOver(s.home); err != nil {
+		return err
+	}
 	w, err := start(s.dbt)
 	if err != nil {
 		return fmt.Errorf("start dbt: %w", err)
@@ -63,7 +72,9 @@ func (s *Session) launch(ctx context.Context, start func(dbtenv.Install) (*worke
 	s.requests, s.replies = json.NewEncoder(w.requests), json.NewDecoder(w.replies)
 	s.unwatch = context.AfterFunc(ctx, func() { w.end() })
 	// If the process has ended already, the first call says why.
-	_ = s.requests.Encode(map[string]any{"home": s.home, "env": slices.Concat(s.warehouse.env, environment(s.home)), "schema": s.schema})
+	_ = s.requests.Encode(map[string]any{
+		"home": s.home, "env": slices.Concat(s.warehouse.env, environment(s.home)), "schema": s.schema, "policy": s.policy,
+	})
 	return nil
 }
 
@@ -79,6 +90,9 @@ func (s *Session) Close() {
 		s.leftovers, s.connected = s.dropSchemas(), false
 	}
 }
+
+// Home is the only folder in which dbt can read a project.
+func (s *Session) Home() string { return s.home }
 
 // Leftovers says, after Close, which schemas could not be dropped and why.
 func (s *Session) Leftovers() error { return s.leftovers }

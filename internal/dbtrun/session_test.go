@@ -40,13 +40,13 @@ func TestSession(t *testing.T) {
 func testSession(t *testing.T, start func(context.Context, dbtenv.Install, dbtrun.Warehouse, string) (*dbtrun.Session, error)) {
 	install := dbtenvtest.Install(t)
 	t.Setenv("SHOP_TOKEN", "secret")
-	dir, home := write(t, files), filepath.Join(t.TempDir(), "home")
+	home := filepath.Join(t.TempDir(), "home")
 	session, err := start(t.Context(), install, dbtrun.Warehouse{}, home)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer session.Close()
-	parsed, err := session.Parse(dir, map[string]any{"home": home})
+	parsed, err := session.Parse(writeIn(t, session, files), map[string]any{"home": home})
 	if err != nil || parsed.Stop != nil {
 		t.Fatalf("parse: %+v, %v", parsed.Stop, err)
 	}

@@ -34,7 +34,7 @@ func TestShims(t *testing.T) {
 				if err := session.AllowShims(dbtrun.Shims{Warehouse: adapter, Declared: declared}); err != nil {
 					t.Fatal(err)
 				}
-				parsed := must(session.Parse(write(t, archive), nil))(t)
+				parsed := must(session.Parse(writeIn(t, session, archive), nil))(t)
 				if parsed.Stop != nil {
 					t.Fatal(parsed.Stop.Message)
 				}

@@ -52,7 +52,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 	var want struct{ Nodes, Macros map[string]node }
 	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "target", "manifest.json")))(t), &want))(t)
 
-	session := must(dbtrun.Start(t.Context(), install, dbtrun.Warehouse{}, t.TempDir()))(t)
+	session := must(dbtrun.Start(t.Context(), install, dbtrun.Warehouse{}, dir))(t)
 	defer session.Close()
 	manifest := must(session.Parse(dir, nil))(t).Manifest
 	for id, macro := range want.Macros {

@@ -24,6 +24,8 @@ type Warehouse struct {
 	// env holds the variables that the settings read.
 	env     []string
 	secrets *regexp.Regexp
+	// paths holds the settings that are absolute paths.
+	paths map[string]string
 }
 
 // Adapter is dbt's name for the warehouse's type, such as "duckdb" or "postgres".
@@ -59,6 +61,9 @@ func (s *Session) writeProfile() error {
 	if !s.warehouse.InMemory() {
 		settings = maps.Clone(s.warehouse.settings)
 		settings["schema"] = s.schema
+		if err := s.warehouse.copyKeyFiles(s.home, settings); err != nil {
+			return err
+		}
 	}
 	if s.warehouse.adapter == "postgres" {
 		// The clean-up finds the session's connections by this name.

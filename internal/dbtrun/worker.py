@@ -13,6 +13,7 @@ import threading
 from importlib import import_module
 from typing import Any, BinaryIO
 
+import confine
 import shortcuts
 from driver import Driver
 
@@ -41,10 +42,12 @@ def read_ahead(requests: BinaryIO, lines: queue.SimpleQueue[bytes]) -> None:
 
 
 def serve(driver: Driver, requests: BinaryIO, replies: BinaryIO) -> None:
+    setup = json.loads(requests.readline())
+    os.chdir(setup["home"])
+    if setup["policy"]:
+        confine.apply(setup["policy"])
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=read_ahead, args=(requests, lines), daemon=True).start()
-    setup = json.loads(lines.get())
-    os.chdir(setup["home"])
     os.environ.update(entry.split("=", 1) for entry in setup["env"])
     tempfile.tempdir = None
     driver.schema = setup["schema"]

@@ -115,7 +115,7 @@ func buildAllLayouts(t *testing.T, adapter string, warehouse dbtrun.Warehouse, r
 	for _, layout := range Layouts() {
 		write(t, dir, sampleCatalog(t), Options{Layout: airbyte.Layout(layout), Warehouse: adapter, Source: columnName(layout)})
 	}
-	session, err := dbtrun.Start(t.Context(), dbtenvtest.Install(t), warehouse, filepath.Join(t.TempDir(), "home"))
+	session, err := dbtrun.Start(t.Context(), dbtenvtest.Install(t), warehouse, filepath.Dir(dir))
 	if err != nil {
 		t.Fatal(err)
 	}
