@@ -62,7 +62,7 @@ func TestTheInputsReachTheTest(t *testing.T) {
 		"SCENARIOS": "there is no scenario", "DBT-VERSIONS": "not a dbt version", "AIRBYTE-CATALOG": "wrong", "PROFILES-DIR": "profiles.yml",
 	} {
 		t.Run(input, func(t *testing.T) {
-			newStep(t, repo.Dir, "pull_request", "{}")
+			newStep(t, repo.Dir, "merge_group", "{}")
 			t.Setenv("INPUT_"+input, "wrong")
 			run(t, "action").expect(t, 2, want)
 		})

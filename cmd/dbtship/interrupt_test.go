@@ -14,12 +14,12 @@ import (
 	"github.com/dbtship/dbtship/internal/gittest"
 )
 
-// processesUnder returns the command lines that name the folder.
+// processesUnder returns the processes that work in the folder.
 func processesUnder(folder string) (found []string) {
-	names, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	names, _ := filepath.Glob("/proc/[0-9]*/cwd")
 	for _, name := range names {
-		if line, _ := os.ReadFile(name); strings.Contains(string(line), folder) {
-			found = append(found, string(line))
+		if dir, _ := os.Readlink(name); strings.HasPrefix(dir, folder) {
+			found = append(found, name)
 		}
 	}
 	return found

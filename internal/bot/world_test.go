@@ -88,7 +88,7 @@ func (w *world) jobs() Jobs {
 		if err != nil {
 			return nil, err
 		}
-		r.Runs = []report.Run{{Name: "consumer", Verdict: report.Passed, Summary: "It builds."}}
+		r.Runs = []report.Run{{Name: "consumer", Verdict: report.Passed, Summary: "It builds.", ModelsBuilt: 1}}
 		once(&w.whileBuilding, r)
 		return r, nil
 	}

@@ -31,11 +31,12 @@ func (m *meter) surelyFalse(v Value) bool { return !Truthy(v) && m.known(v) }
 func (m *meter) equal(a, b Value) verdict {
 	x, aOpaque := a.(*Opaque)
 	y, bOpaque := b.(*Opaque)
-	if aOpaque && bOpaque && x.ID == y.ID {
+	switch {
+	case aOpaque && bOpaque && x.ID == y.ID:
 		return yes
-	} else if aOpaque && x.present && m.surelyFalse(b) || bOpaque && y.present && m.surelyFalse(a) {
+	case aOpaque && x.present && m.surelyFalse(b), bOpaque && y.present && m.surelyFalse(a):
 		return no
-	} else if aOpaque || bOpaque {
+	case aOpaque || bOpaque:
 		return maybe
 	}
 	switch x := a.(type) {

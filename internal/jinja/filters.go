@@ -112,11 +112,12 @@ func lengthFilter(s *State, v Value, _ Args) Value {
 			return utf8.RuneCountInString(x)
 		}
 	case *List:
-		if x.kind == generator {
+		switch {
+		case x.kind == generator:
 			panic(s.faultf("a generator has no length: put `| list` before `| length`"))
-		} else if x.open == nil {
+		case x.open == nil:
 			return len(x.Items)
-		} else if len(x.Items) > 0 {
+		case len(x.Items) > 0:
 			length := s.derive("length", v)
 			length.present, length.isLength = true, true
 			return length
