@@ -55,9 +55,10 @@ func runAction(ctx context.Context, runner *actions.Runner) (*report.Report, err
 		}
 	}
 	work := bot.Jobs{
-		Judge:   map[string]pipeline.Job{},
-		Publish: map[string]bot.Publisher{"release": pipeline.Release, "draft": pipeline.Draft, "hub": pipeline.List},
-		Pushed:  pipeline.Pushed,
+		Judge:    map[string]pipeline.Job{},
+		Publish:  map[string]bot.Publisher{"release": pipeline.Release, "draft": pipeline.Draft, "hub": pipeline.List},
+		Pushed:   pipeline.Pushed,
+		Confined: dbtrun.Confined(),
 	}
 	for _, j := range jobs() {
 		work.Judge[j.name] = j.run

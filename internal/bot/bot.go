@@ -27,6 +27,8 @@ type Jobs struct {
 	Publish map[string]Publisher
 	// Pushed publishes a merged release pull request, and otherwise refreshes the draft.
 	Pushed Publisher
+	// Confined says that dbt cannot reach the job's secrets.
+	Confined bool
 }
 
 // Inputs are the step's. The bot adds what the event tells: the repository, the branch and the commits.

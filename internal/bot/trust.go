@@ -47,6 +47,9 @@ func (b *bot) judge(ctx context.Context, command string, pull *gh.PullRequest, t
 			return nil, failure.Usagef("the event %s carries secrets, so a fork's code is only read; run `%s` on pull_request", b.event.Name, command)
 		}
 	}
+	if trust == pipeline.NamedFork && !b.jobs.Confined && (command == "check" || command == "test") {
+		return nil, refusef("This runner's kernel has no Landlock, so a fork's code could read the job's secrets. The `pull_request` workflow tests it without them.")
+	}
 	opts := b.in.Options
 	opts.Bump, opts.Labels = choice, peoplesLabels(pull)
 	opts.Pull = &pipeline.Pull{

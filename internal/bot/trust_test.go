@@ -64,6 +64,16 @@ func TestWithSecretsAForkIsOnlyReadUntilItsCommitIsNamed(t *testing.T) {
 	w.has(w.reportOf(p), "## Passed")
 }
 
+func TestAForkDoesNotRunBesideSecretsUnconfined(t *testing.T) {
+	w := newWorld(t)
+	w.unconfined = true
+	p := w.openFromFork(dropTax)
+	w.has(w.say(p, "mia", "/dbtship test "+p.Head), "no Landlock")
+	if len(w.built) > 0 {
+		t.Errorf("the fork's code ran: %+v", w.built)
+	}
+}
+
 func TestAForkCannotExcuseItsOwnChanges(t *testing.T) {
 	for name, config := range map[string]string{
 		"private": "private: [orders]",

@@ -40,6 +40,8 @@ type world struct {
 	repo   *githubtest.Repo
 	in     Inputs
 	runID  int64
+	// unconfined stands for a runner without Landlock.
+	unconfined bool
 
 	built     []pipeline.Options
 	published []publishing
@@ -104,9 +106,10 @@ func (w *world) jobs() Jobs {
 		}
 	}
 	jobs := Jobs{
-		Judge:   map[string]pipeline.Job{"check": build, "test": build, "diff": pipeline.Diff, "notes": read},
-		Publish: map[string]Publisher{"release": record("release"), "hub": record("hub")},
-		Pushed:  record("draft"),
+		Judge:    map[string]pipeline.Job{"check": build, "test": build, "diff": pipeline.Diff, "notes": read},
+		Publish:  map[string]Publisher{"release": record("release"), "hub": record("hub")},
+		Pushed:   record("draft"),
+		Confined: !w.unconfined,
 	}
 	if w.pushed != nil {
 		jobs.Pushed = w.pushed
