@@ -144,6 +144,16 @@ func TestACompileAloneIsNotCalledAPass(t *testing.T) {
 	}
 }
 
+func TestAPassDoesNotHideAFailedRun(t *testing.T) {
+	r := &report.Report{Package: "shop", Runs: []report.Run{
+		{Name: "fixtures", Verdict: report.CannotJudge, Failures: []report.Failure{{Message: "No such function."}}},
+		{Name: "second build", Verdict: report.Passed, ModelsBuilt: 1},
+	}}
+	if text := write(t, "text", r, format.Options{}); !strings.Contains(text, "1 of 2 runs passed, 1 run failed") {
+		t.Error(text)
+	}
+}
+
 func TestMachineFormatsAreValidAndAgreeWithTheExitCode(t *testing.T) {
 	all := samples()
 	all["hostile"] = reporttest.Hostile(reporttest.Markup)

@@ -23,8 +23,12 @@ func verdict(r *report.Report) (word, why string) {
 	for _, finding := range r.Findings {
 		severities[finding.Severity]++
 	}
+	unexplained := 0
 	for _, run := range r.Runs {
 		verdicts[run.Verdict]++
+		if run.Verdict == report.CannotJudge && len(run.Failures) > 0 {
+			unexplained++
+		}
 	}
 	var facts tally
 	facts.count(severities[report.SeverityError], "error", "")
@@ -33,6 +37,7 @@ func verdict(r *report.Report) (word, why string) {
 		facts = append(facts, fmt.Sprintf("%d of %s broken", verdicts[report.Broken], runs))
 	case verdicts[report.Passed] > 0:
 		facts = append(facts, fmt.Sprintf("%d of %s passed", verdicts[report.Passed], runs))
+		facts.count(unexplained, "run", " failed in a way that could not be judged")
 	case r.Runs != nil:
 		facts = append(facts, "no run passed")
 	}
