@@ -71,12 +71,12 @@ func (g *generator) sourcesFile() propertyFile {
 	for _, s := range g.sources {
 		source := entry{
 			Name: scalar(s.name), Loader: "airbyte", Quoting: g.quoting("schema", s.schema),
-			Database: fromVar(s.name+"_database", "target.database"), Schema: fromVar(s.name+"_schema", jinjaString(inQuotes(s.schema))),
+			Database: fromVar(s.name+"_database", "target.database"), Schema: fromVar(s.name+"_schema", jinjaString(s.schema)),
 		}
 		for _, m := range s.models {
 			table := entry{
 				Name: scalar(m.table), Description: literal(m.Description), Quoting: g.quoting("identifier", m.Name),
-				Identifier: fromVar(s.name+"_"+m.table+"_identifier", jinjaString(inQuotes(m.Name))),
+				Identifier: fromVar(s.name+"_"+m.table+"_identifier", jinjaString(m.Name)),
 			}
 			for _, column := range m.Columns {
 				table.Columns = append(table.Columns, g.sourceColumn(m, column))

@@ -64,13 +64,10 @@ func jinjaString(text string) string {
 	return "'" + literal.String() + "'"
 }
 
-// inQuotes is what goes between an identifier's quotes, since dbt escapes nothing in a relation's name.
-func inQuotes(name string) string { return strings.ReplaceAll(name, `"`, `""`) }
-
 func quoted(name string) string {
 	// Only newer versions of adapter.quote escape a quote, so such a name is quoted here.
 	if strings.Contains(name, `"`) {
-		return jinjaString(`"` + inQuotes(name) + `"`)
+		return jinjaString(`"` + strings.ReplaceAll(name, `"`, `""`) + `"`)
 	}
 	return "adapter.quote(" + jinjaString(name) + ")"
 }
