@@ -17,6 +17,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"gopkg.in/yaml.v3"
+
+	"github.com/dbtship/dbtship/internal/dbtrun"
 )
 
 // exportHook writes each model that was built to a file, with a header of names and types.
@@ -35,10 +37,19 @@ type tables map[string][][]string
 // compareTables builds a copy of the package with dbt, with dbtship and with dbt again. What differs
 // between dbt's own two builds depends on the clock or on chance, and is left out by name.
 func (r race) compareTables(ctx context.Context) error {
+	// Outside its own scratch folder, a confined dbt can write only to shared memory.
+	shared := r.scratch
+	if dbtrun.Confined() {
+		var err error
+		if shared, err = os.MkdirTemp("/dev/shm", "dbtship-bench-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(shared)
+	}
 	var builds [3]tables
 	for i := range builds {
 		folder := filepath.Join(r.scratch, fmt.Sprint("tables-", i))
-		pkg, exports := filepath.Join(folder, "package"), filepath.Join(folder, "exports")
+		pkg, exports := filepath.Join(folder, "package"), filepath.Join(shared, fmt.Sprint("exports-", i))
 		p, err := newStockProject(ctx, r.dir, r.ref, r.testProject, pkg)
 		if err != nil {
 			return err
