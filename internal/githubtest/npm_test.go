@@ -19,10 +19,9 @@ func TestOnlyThePinnedArchiveIsRead(t *testing.T) {
 		}
 	}))
 	defer registry.Close()
-	t.Setenv("npm_config_registry", registry.URL+"/mirror/")
 	sum := sha512.Sum512(archive)
 	file := npmFile{"@scope/name", "1.0.0", "sha512-" + base64.StdEncoding.EncodeToString(sum[:]), "a.json"}
-	if data, err := file.fetch(npmRegistry()); err != nil || string(data) != "{}" {
+	if data, err := file.fetch(registry.URL + "/mirror/"); err != nil || string(data) != "{}" {
 		t.Errorf("%q, %v", data, err)
 	}
 	file.integrity = openAPIFile.integrity
