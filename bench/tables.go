@@ -44,7 +44,7 @@ func (r race) compareTables(ctx context.Context) error {
 		if shared, err = os.MkdirTemp("/dev/shm", "dbtship-bench-"); err != nil {
 			return err
 		}
-		defer os.RemoveAll(shared)
+		defer func() { _ = os.RemoveAll(shared) }()
 	}
 	var builds [3]tables
 	for i := range builds {
