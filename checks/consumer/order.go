@@ -79,22 +79,29 @@ func (t *tester) test(ctx context.Context, plans []plan, base *project.Project) 
 			rehearsed = t.rehearsalOf(ctx, fallback)
 		}
 	}
+	firstVerdicts := map[*trial]report.Verdict{}
 	for _, trial := range trials {
 		t.nameUnsetVars(ctx, trial.head)
-		if result.Runs = append(result.Runs, judge(trial)); trial.head.second != nil {
-			result.Runs = append(result.Runs, judgeSecond(trial))
+		run := judge(trial)
+		firstVerdicts[trial] = run.Verdict
+		if result.Runs = append(result.Runs, run); trial.head.second != nil {
+			result.Runs = append(result.Runs, following(run.Verdict == report.Passed, judgeSecond(trial)))
 		}
 	}
+	built := slices.ContainsFunc(onFixtures, func(t *trial) bool { return firstVerdicts[t] == report.Passed })
 	if rehearsed != nil {
 		result.Data = rehearsed.data()
 		if fresh, upgraded := rehearsed.fresh, rehearsed.upgraded; upgraded != nil && upgraded.manifest != nil && len(upgraded.inheritors()) > 0 {
 			run, breaks := judgeUpgrade(upgraded, fresh, main.head.second)
-			result.Runs, result.Breaks = append(result.Runs, run), breaks
+			result.Runs, result.Breaks = append(result.Runs, following(built, run)), breaks
 		}
 	}
 	for _, old := range olds {
 		runs, breaks := judgeOldProject(old)
-		result.Runs, result.Breaks = append(result.Runs, runs...), append(result.Breaks, breaks...)
+		for _, run := range runs {
+			result.Runs = append(result.Runs, following(built, run))
+		}
+		result.Breaks = append(result.Breaks, breaks...)
 	}
 	for _, scenario := range scenarios {
 		run := judgeScenario(scenario)
@@ -105,6 +112,15 @@ func (t *tester) test(ctx context.Context, plans []plan, base *project.Project) 
 		result.Runs = append(result.Runs, run)
 	}
 	return result, context.Cause(ctx)
+}
+
+// following keeps a run that covers only some nodes from passing a package whose whole build did not pass.
+func following(wholePassed bool, run report.Run) report.Run {
+	if run.Verdict == report.Passed && !wholePassed {
+		run.Verdict = report.CannotJudge
+		run.Summary += " That is only a part of the package, and its whole build did not pass."
+	}
+	return run
 }
 
 func hasPassed(run report.Run) bool { return run.Verdict == report.Passed }
