@@ -174,3 +174,10 @@ shop/.dbtship.yml:10: unknown rule "macro-removed". `
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFaultOfStructureIsPlacedOnItsOwnLine(t *testing.T) {
+	_, err := parse(FileName, []byte("private:\n  - a\n b: c\n"))
+	if err == nil || !strings.Contains(err.Error(), FileName+":3: not valid YAML") {
+		t.Errorf("got %v", err)
+	}
+}

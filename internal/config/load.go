@@ -7,12 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/dbtship/dbtship/internal/failure"
 	"github.com/dbtship/dbtship/internal/tree"
+	"github.com/dbtship/dbtship/internal/yamldoc"
 )
 
 const maxFileSize = 256 << 10
@@ -71,11 +71,10 @@ func parse(file string, data []byte) (Config, error) {
 }
 
 func syntaxError(file string, err error) error {
-	place, cause := file, strings.TrimPrefix(err.Error(), "yaml: ")
-	if rest, ok := strings.CutPrefix(cause, "line "); ok {
-		var line string
-		line, cause, _ = strings.Cut(rest, ": ")
-		place += ":" + line
+	place := file
+	line, cause := yamldoc.Locate(err)
+	if line > 0 {
+		place = fmt.Sprintf("%s:%d", file, line)
 	}
 	return failure.Usagef("%s: not valid YAML: %s. Indent with spaces, and quote any value that starts with * or holds \": \".", place, cause)
 }

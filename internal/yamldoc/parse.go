@@ -40,19 +40,23 @@ func Parse(data []byte) (*Node, *Error) {
 	return c.convert(document.Content[0])
 }
 
-// syntaxError recovers the line, which the library gives only inside its text.
 func syntaxError(err error) *Error {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	var line int
+	line, message := Locate(err)
+	return &Error{max(line, 1), message}
+}
+
+// Locate recovers the line of the library's error, which it gives only inside its text. It is 0 when there is none.
+func Locate(err error) (line int, message string) {
+	message = strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, err := fmt.Sscanf(message, "line %d:", &line); err != nil {
-		return &Error{1, message}
+		return 0, message
 	}
 	_, message, _ = strings.Cut(message, ": ")
 	// The library counts from zero for faults of structure, and from one for faults of spelling.
 	if strings.HasPrefix(message, "did not find expected ") && isStructural(message) {
 		line++
 	}
-	return &Error{line, message}
+	return line, message
 }
 
 func isStructural(message string) bool {
