@@ -79,16 +79,15 @@ func (t *tester) test(ctx context.Context, plans []plan, base *project.Project) 
 			rehearsed = t.rehearsalOf(ctx, fallback)
 		}
 	}
-	firstVerdicts := map[*trial]report.Verdict{}
+	built := false
 	for _, trial := range trials {
 		t.nameUnsetVars(ctx, trial.head)
 		run := judge(trial)
-		firstVerdicts[trial] = run.Verdict
+		built = built || hasPassed(run) && slices.Contains(onFixtures, trial)
 		if result.Runs = append(result.Runs, run); trial.head.second != nil {
-			result.Runs = append(result.Runs, following(run.Verdict == report.Passed, judgeSecond(trial)))
+			result.Runs = append(result.Runs, following(hasPassed(run), judgeSecond(trial)))
 		}
 	}
-	built := slices.ContainsFunc(onFixtures, func(t *trial) bool { return firstVerdicts[t] == report.Passed })
 	if rehearsed != nil {
 		result.Data = rehearsed.data()
 		if fresh, upgraded := rehearsed.fresh, rehearsed.upgraded; upgraded != nil && upgraded.manifest != nil && len(upgraded.inheritors()) > 0 {

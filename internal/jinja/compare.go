@@ -23,9 +23,6 @@ func verdictOf(b bool) verdict {
 	return no
 }
 
-// Equal is Python's a == b, and false where that depends on an unknown.
-func Equal(a, b Value) bool { return newMeter().equal(a, b) == yes }
-
 func (m *meter) surelyFalse(v Value) bool { return !Truthy(v) && m.known(v) }
 
 func (m *meter) equal(a, b Value) verdict {

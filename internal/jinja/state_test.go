@@ -53,7 +53,7 @@ func TestHostCallsAMacro(t *testing.T) {
 	host := withMacros(t, "{% macro m(a, b=2) %}{{ 1 + return([a, b, range(1)]) }}{% endmacro %}")
 	host.globals["range"] = Func(func(*State, Args) (Value, error) { return "the host's", nil })
 	got, err := host.globals["m"].(Callable).Call(NewState(host), Args{Pos: []Value{1}})
-	if !Equal(got, &List{Items: []Value{1, 2.0, "the host's"}}) || err != nil {
+	if newMeter().equal(got, &List{Items: []Value{1, 2.0, "the host's"}}) != yes || err != nil {
 		t.Errorf("got %s, %v", Repr(got), err)
 	}
 }
